@@ -1,0 +1,262 @@
+// Copies values as structuredClone does. docs/values.md lists the differences.
+import { types } from 'node:util';
+import { LimitError, withCode } from '../errors';
+import { native, outgoing, words } from '../native/connection';
+import { AttachmentKind, Word } from '../native/protocol';
+import { classOfError } from './error-classes';
+import { MOST_DEPTH, Tag } from './format';
+import { MemoryPlan, isDetached } from './memory';
+import { EntryStep, showPath, type Step } from './path';
+import { toReference, type Referable } from './references';
+import { SeenObjects } from './seen-objects';
+import { Writer } from './writer';
+
+/** Says what a message is, for errors. */
+export interface Subject {
+  readonly name: string;
+}
+
+const tagOf = (value: object): string => Object.prototype.toString.call(value).slice('[object '.length, -1);
+
+function unbox(value: object): unknown {
+  if (types.isNumberObject(value)) return Number.prototype.valueOf.call(value);
+  if (types.isStringObject(value)) return String.prototype.valueOf.call(value);
+  if (types.isBooleanObject(value)) return Boolean.prototype.valueOf.call(value);
+  return types.isSymbolObject(value) ? value.valueOf() : BigInt.prototype.valueOf.call(value);
+}
+
+/** For an object with a Symbol.toStringTag: is it a user's, with nothing hidden inside? */
+function isOrdinary(value: object): boolean {
+  try {
+    return tagOf(structuredClone(value)) === 'Object';
+  } catch (error) {
+    // If only a property is at fault, encoding the properties finds out which.
+    const { message } = error as Error;
+    return !types.isPromise(value) && Object.keys(value).length > 0 && !/transfer|unsupported type/i.test(message);
+  }
+}
+
+/** One outgoing message at a time: `begin`, write, `commit`, and in any case `end`. */
+export class Encoder {
+  private readonly writer: Writer;
+  private readonly seen = new SeenObjects();
+  private readonly path: Step[] = [];
+  private memory: MemoryPlan | undefined = undefined;
+  private subject: Subject = { name: '' };
+  private root = '';
+  private busy = false;
+
+  private static readonly usual = new Encoder(outgoing);
+
+  private constructor(home: Buffer) {
+    this.writer = new Writer(home);
+  }
+
+  static begin(subject: Subject, root: string): Encoder {
+    // A getter that starts a task comes here while the mailbox holds half a message.
+    const encoder = Encoder.usual.busy ? new Encoder(Buffer.alloc(0)) : Encoder.usual;
+    encoder.busy = true;
+    encoder.subject = subject;
+    encoder.root = root;
+    return encoder;
+  }
+
+  /** Committing will take buffers away from the caller. */
+  get moves(): boolean {
+    return this.memory?.moves === true;
+  }
+
+  /** Puts the message in the mailbox, for the next call to the addon. */
+  commit(): void {
+    const { writer } = this;
+    this.memory?.write();
+    const fits = writer.bytes === outgoing;
+    if (!fits) writer.attach(AttachmentKind.Moved, writer.bytes.buffer);
+    words[Word.Size] = fits ? writer.position : 0;
+    const { attachments } = writer;
+    for (let i = 0; i < attachments.length; i++) native.attach(attachments[i][0], attachments[i][1]);
+  }
+
+  end(): void {
+    this.writer.reset();
+    this.seen.truncate(0);
+    this.memory = undefined;
+    this.busy = false;
+  }
+
+  /** The elements of a list of arguments, or of any array known to be dense. */
+  list(values: readonly unknown[], depth: number): void {
+    this.writer.taggedInt(Tag.Array, values.length);
+    for (let i = 0; i < values.length; i++) this.child(i, values[i], depth);
+  }
+
+  value(value: unknown, depth: number): void {
+    const { writer } = this;
+    if (typeof value === 'number') writer.number(value);
+    else if (typeof value === 'string') writer.string(value);
+    else if (typeof value === 'boolean') writer.byte(value ? Tag.True : Tag.False);
+    else if (value === undefined) writer.byte(Tag.Undefined);
+    else if (value === null) writer.byte(Tag.Null);
+    else if (typeof value === 'object') this.object(value, depth);
+    else if (typeof value === 'bigint') this.bigint(value);
+    else if (typeof value === 'symbol') throw this.refuse('a symbol', 'Send a string instead', depth);
+    else throw this.refuse('a function', 'Send data, or a task declared with task()', depth);
+  }
+
+  private child(step: Step, value: unknown, depth: number): void {
+    if (typeof value === 'number') {
+      this.writer.number(value);
+      return;
+    }
+    this.path[depth] = step;
+    this.value(value, depth + 1);
+  }
+
+  private bigint(value: bigint): void {
+    this.writer.byte(Tag.BigInt);
+    this.writer.byte(value < 0n ? 1 : 0);
+    this.writer.string((value < 0n ? -value : value).toString(16));
+  }
+
+  private object(value: object, depth: number): void {
+    const number = this.seen.numberOrAdd(value);
+    if (number >= 0) {
+      this.writer.taggedInt(Tag.Seen, number);
+      return;
+    }
+    if (depth > MOST_DEPTH) {
+      throw new LimitError(`${this.where(depth)} is nested more than ${MOST_DEPTH} deep. Flatten it into an array`);
+    }
+    if (types.isProxy(value)) throw this.refuse('a Proxy', 'Send a plain copy of its data', depth);
+    if (Array.isArray(value)) this.array(value, depth);
+    else if (Object.getPrototypeOf(value) === Object.prototype) this.plainObject(value, depth);
+    else this.instance(value, depth);
+  }
+
+  private plainObject(value: object, depth: number): void {
+    this.writer.byte(Tag.Object);
+    this.properties(value, depth);
+  }
+
+  private properties(value: object, depth: number): void {
+    for (const key of Object.keys(value)) {
+      this.writer.string(key);
+      this.child(key, (value as Record<string, unknown>)[key], depth);
+    }
+    this.writer.byte(Tag.End);
+  }
+
+  private array(value: unknown[], depth: number): void {
+    const { length } = value;
+    let dense = true;
+    for (let i = 0; dense && i < length; i++) dense = i in value;
+    // Object.keys would make a string of every index.
+    const elements = dense ? Object.values(value) : undefined;
+    if (elements?.length === length) {
+      this.list(elements, depth);
+      return;
+    }
+    this.writer.byte(Tag.SparseArray);
+    this.writer.number(length);
+    this.properties(value, depth);
+  }
+
+  private instance(value: object, depth: number): void {
+    if (ArrayBuffer.isView(value)) this.memoryOf(value.buffer, depth).addView(value);
+    else if (toReference in value) this.reference(value as Referable, depth);
+    else if (value instanceof Error) this.error(value, depth);
+    else if (tagOf(value) === 'Object') this.plainObject(value, depth);
+    else this.builtIn(value, depth);
+  }
+
+  private builtIn(value: object, depth: number): void {
+    const { writer } = this;
+    if (types.isAnyArrayBuffer(value)) {
+      this.memoryOf(value, depth).addBuffer(value);
+    } else if (types.isDate(value)) {
+      writer.byte(Tag.Date);
+      writer.number(Date.prototype.getTime.call(value));
+    } else if (types.isMap(value)) {
+      this.map(value, depth);
+    } else if (types.isSet(value)) {
+      this.set(value, depth);
+    } else if (types.isRegExp(value)) {
+      writer.byte(Tag.RegExp);
+      writer.string(value.source);
+      writer.string(value.flags);
+    } else if (types.isNativeError(value) || tagOf(value) === 'DOMException') {
+      this.error(value as Error, depth);
+    } else if (types.isBoxedPrimitive(value)) {
+      writer.byte(Tag.Boxed);
+      this.value(unbox(value), depth);
+    } else if (tagOf(value) !== 'Future' && isOrdinary(value)) {
+      this.plainObject(value, depth);
+    } else {
+      const fix = 'then' in value ? 'Await it first' : 'Send the data that it holds';
+      throw this.refuse(`an instance of ${tagOf(value)}`, fix, depth);
+    }
+  }
+
+  private map(value: Map<unknown, unknown>, depth: number): void {
+    this.writer.byte(Tag.Map);
+    let index = 0;
+    for (const [key, entry] of [...Map.prototype.entries.call(value)]) {
+      this.child(new EntryStep('keys', index), key, depth);
+      this.child(new EntryStep('values', index++), entry, depth);
+    }
+    this.writer.byte(Tag.End);
+  }
+
+  private set(value: Set<unknown>, depth: number): void {
+    this.writer.byte(Tag.Set);
+    let index = 0;
+    for (const member of [...Set.prototype.values.call(value)])
+      this.child(new EntryStep('values', index++), member, depth);
+    this.writer.byte(Tag.End);
+  }
+
+  private error(error: Error, depth: number): void {
+    const { writer } = this;
+    const { name, message } = error as { name: unknown; message: unknown };
+    writer.taggedInt(Tag.Error, classOfError(error));
+    writer.string(typeof name === 'string' ? name : 'Error');
+    writer.string(typeof message === 'string' ? message : '');
+    for (const key of Object.getOwnPropertyNames(error)) {
+      const { position } = writer;
+      const seen = this.seen.count;
+      try {
+        writer.string(key);
+        writer.byte(Object.prototype.propertyIsEnumerable.call(error, key) ? 1 : 0);
+        this.child(key, Reflect.get(error, key), depth);
+      } catch {
+        // The error matters more than one of its fields.
+        writer.position = position;
+        this.seen.truncate(seen);
+        this.memory?.truncate(position);
+      }
+    }
+    writer.byte(Tag.End);
+  }
+
+  private memoryOf(buffer: ArrayBufferLike, depth: number): MemoryPlan {
+    if (isDetached(buffer)) throw this.refuse('memory that has been transferred', 'Transfer a buffer only once', depth);
+    this.writer.byte(Tag.Memory);
+    return (this.memory ??= new MemoryPlan(this.writer));
+  }
+
+  private reference(value: Referable, depth: number): void {
+    const { kind, handle, data } = value[toReference]();
+    this.writer.taggedInt(Tag.Reference, kind);
+    this.writer.number(handle === undefined ? -1 : this.writer.attach(AttachmentKind.Object, handle));
+    this.value(data, depth);
+  }
+
+  private where(depth: number): string {
+    return `${this.root}${showPath(this.path.slice(0, depth))} of task "${this.subject.name}"`;
+  }
+
+  private refuse(what: string, fix: string, depth: number): TypeError {
+    const message = `${this.where(depth)} is ${what}, which cannot be copied to another thread. ${fix}`;
+    return withCode(new TypeError(message), 'ERR_NOT_COPYABLE');
+  }
+}

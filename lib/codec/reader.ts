@@ -1,0 +1,114 @@
+import { HEADER_BYTES, incoming, incomingWords, native } from '../native/connection';
+import { AttachmentKind, Header } from '../native/protocol';
+import { SHORT_STRING, Tag } from './format';
+
+const incomingView = new DataView(incoming.buffer);
+
+/** Property names recur, and V8 has to look up each new string before it can be used as one. */
+const KEY_CACHE_SIZE = 1024;
+const keyCache = new Array<string>(KEY_CACHE_SIZE).fill('');
+
+/** Reads the bytes of one incoming message at a time. */
+export class Reader {
+  bytes: Buffer = incoming;
+  view: DataView = incomingView;
+  position = 0;
+  /** Where the message begins in `bytes`. */
+  start = 0;
+  firstAttachment = 0;
+
+  /** `header` is the index of the record's first word. */
+  open(header: number): void {
+    this.firstAttachment = incomingWords[header + Header.FirstAttachment];
+    if (incomingWords[header + Header.Size] > 0) {
+      this.start = header * Int32Array.BYTES_PER_ELEMENT + HEADER_BYTES;
+    } else {
+      const last = this.firstAttachment + incomingWords[header + Header.Attachments] - 1;
+      const body = native.takeAttachment(AttachmentKind.Moved, last);
+      this.bytes = Buffer.from(body);
+      this.view = new DataView(body);
+      this.start = 0;
+    }
+    this.position = this.start;
+  }
+
+  close(): void {
+    if (this.bytes === incoming) return;
+    this.bytes = incoming;
+    this.view = incomingView;
+  }
+
+  byte(): number {
+    return this.bytes[this.position++];
+  }
+
+  /** Consumes the next tag if it is End. */
+  atEnd(): boolean {
+    if ((this.bytes[this.position] as Tag) !== Tag.End) return false;
+    this.position++;
+    return true;
+  }
+
+  int(): number {
+    const value = this.view.getInt32(this.position, true);
+    this.position += 4;
+    return value;
+  }
+
+  float(): number {
+    const value = this.view.getFloat64(this.position, true);
+    this.position += 8;
+    return value;
+  }
+
+  number(): number {
+    return (this.byte() as Tag) === Tag.Int32 ? this.int() : this.float();
+  }
+
+  string(): string {
+    return (this.byte() as Tag) === Tag.Latin1 ? this.latin1() : this.utf16();
+  }
+
+  latin1(): string {
+    const length = this.int();
+    const { bytes, position } = this;
+    this.position += length;
+    // Joined strings of 13 characters or more are ropes, which V8 would have to flatten later.
+    if (length > 12) return bytes.toString('latin1', position, position + length);
+    let text = '';
+    let at = position;
+    for (; at + 4 <= position + length; at += 4) {
+      text += String.fromCharCode(bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]);
+    }
+    for (; at < position + length; at++) text += String.fromCharCode(bytes[at]);
+    return text;
+  }
+
+  utf16(): string {
+    const size = 2 * this.int();
+    this.position += size;
+    return this.bytes.toString('utf16le', this.position - size, this.position);
+  }
+
+  key(): string {
+    if ((this.byte() as Tag) !== Tag.Latin1) return this.utf16();
+    const { bytes } = this;
+    const length = this.view.getInt32(this.position, true);
+    if (length > SHORT_STRING) return this.latin1();
+    const at = this.position + 4;
+    let hash = length;
+    for (let i = 0; i < length; i++) hash = (hash * 31 + bytes[at + i]) & (KEY_CACHE_SIZE - 1);
+    const cached = keyCache[hash];
+    let same = cached.length === length;
+    for (let i = 0; same && i < length; i++) same = cached.charCodeAt(i) === bytes[at + i];
+    if (!same) return (keyCache[hash] = Object.keys({ [this.latin1()]: true })[0]);
+    this.position = at + length;
+    return cached;
+  }
+
+  raw(): Uint8Array {
+    const length = this.number();
+    this.position += length;
+    return new Uint8Array(this.bytes.buffer, this.position - length, length);
+  }
+}

@@ -1,0 +1,25 @@
+// Objects that travel by reference. Their classes register here, so that the codec imports none.
+import type { Handle } from '../native/addon';
+
+export const enum ReferenceKind {
+  Task,
+  Arena,
+  Group,
+}
+
+export interface Reference {
+  kind: ReferenceKind;
+  /** A native object that the message keeps alive. */
+  handle?: Handle;
+  /** Copied like any value. */
+  data?: unknown;
+}
+
+/** The key of the method that gives an object's Reference. */
+export const toReference = Symbol('toReference');
+
+export interface Referable {
+  [toReference](): Reference;
+}
+
+export const revivers: ((handle: Handle, data: unknown) => object)[] = [];

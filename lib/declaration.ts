@@ -1,0 +1,108 @@
+// How a lane recognises the function that another thread declared. It loads the same module and looks
+// for the call of `task` that stands in the same place. Counting the calls would not do: a module that
+// declares one task only on the main thread would shift the rest onto the wrong functions.
+import type { ModuleAddress } from './module-ref';
+
+type Position = [line: number, column: number];
+
+/** What is the same about a declaration on every thread. */
+export interface Mark {
+  /** The call of `task`, and the calls that led to it from the top of the module. */
+  positions: Position[];
+  /** The same after source maps, for a module that the threads compile in different ways. */
+  sourcePositions: Position[];
+  /** The function's code, without the punctuation on which compilers differ. */
+  code: string;
+  name: string | undefined;
+}
+
+/** One of `count` declarations with the same mark, as a loop makes them. */
+export interface Identity extends Mark {
+  index: number;
+  count: number;
+}
+
+const MOST_FRAMES = 8;
+/** Compilers map a call to either end of the word `task`. Two calls cannot stand this close. */
+const COLUMN_TOLERANCE = 8;
+
+type Caller = (...args: never) => unknown;
+
+function captureStack(above: Caller): { stack?: unknown } {
+  const { stackTraceLimit } = Error;
+  const holder = {};
+  Error.stackTraceLimit = MOST_FRAMES;
+  Error.captureStackTrace(holder, above);
+  Error.stackTraceLimit = stackTraceLimit;
+  return holder;
+}
+
+function captureFrames(above: Caller): NodeJS.CallSite[] {
+  // eslint-disable-next-line @typescript-eslint/unbound-method -- only put back
+  const { prepareStackTrace } = Error;
+  Error.prepareStackTrace = (_, frames) => frames;
+  try {
+    const { stack } = captureStack(above);
+    return Array.isArray(stack) ? (stack as NodeJS.CallSite[]) : [];
+  } finally {
+    Error.prepareStackTrace = prepareStackTrace;
+  }
+}
+
+/** A call of `task` on this thread. */
+export class Declaration {
+  private readonly positions: Position[];
+  /** Formatting a stack may load source maps, so it waits until the task is used. */
+  private readonly unformatted: { stack?: unknown };
+  private knownMark: Mark | undefined;
+
+  constructor(
+    module: ModuleAddress,
+    readonly fn: Caller,
+    private readonly name: string | undefined,
+    above: Caller,
+  ) {
+    const frames = captureFrames(above);
+    const inModule = (frame?: NodeJS.CallSite): boolean =>
+      [module.url, module.file].includes(frame?.getFileName() ?? '');
+    const outermost = Math.max(frames.findLastIndex(inModule), 0);
+    this.positions = frames
+      .slice(0, outermost + 1)
+      .map((frame) => [frame.getLineNumber() ?? 0, frame.getColumnNumber() ?? 0]);
+    this.unformatted = captureStack(above);
+  }
+
+  get mark(): Mark {
+    return (this.knownMark ??= {
+      positions: this.positions,
+      sourcePositions: [...String(this.unformatted.stack).matchAll(/:(\d+):(\d+)\)?$/gm)]
+        .slice(0, this.positions.length)
+        .map(([, line, column]) => [Number(line), Number(column)]),
+      code: this.fn.toString().replace(/[\s;,()'"]/g, ''),
+      name: this.name,
+    });
+  }
+}
+
+function near(ours: Position[], theirs: Position[], tolerance: number): boolean {
+  const close = ([line, column]: Position, i: number): boolean =>
+    i >= theirs.length || (line === theirs[i][0] && Math.abs(column - theirs[i][1]) <= tolerance);
+  return ours.length > 0 && theirs.length > 0 && ours.every(close);
+}
+
+function matches(ours: Mark, theirs: Mark): boolean {
+  if (ours.name !== theirs.name) return false;
+  if (near(ours.positions, theirs.positions, 0)) return ours.code === theirs.code;
+  return near(ours.sourcePositions, theirs.sourcePositions, COLUMN_TOLERANCE);
+}
+
+/** `siblings` are all the declarations of its module. */
+export function identify(declaration: Declaration, siblings: Declaration[]): Identity {
+  const alike = siblings.filter((sibling) => sibling === declaration || matches(sibling.mark, declaration.mark));
+  return { ...declaration.mark, index: alike.indexOf(declaration), count: alike.length };
+}
+
+export function recognise(identity: Identity, candidates: Declaration[]): Declaration | undefined {
+  const alike = candidates.filter((candidate) => matches(candidate.mark, identity));
+  return alike.length === identity.count ? alike[identity.index] : undefined;
+}

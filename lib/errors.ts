@@ -1,0 +1,37 @@
+function nameClass(errorClass: { prototype: Error }, name: string): void {
+  Object.defineProperty(errorClass.prototype, 'name', { value: name, writable: true, configurable: true });
+}
+
+/** A wait or a task took longer than its timeout. */
+export class TimeoutError extends Error {
+  readonly code: string = 'ERR_TIMEOUT';
+}
+nameClass(TimeoutError, 'TimeoutError');
+
+/** The wait could never end. */
+export class DeadlockError extends Error {
+  readonly code: string = 'ERR_DEADLOCK';
+}
+nameClass(DeadlockError, 'DeadlockError');
+
+/** A stated limit was reached. The message names the limit and the way out. */
+export class LimitError extends Error {
+  readonly code: string = 'ERR_LIMIT';
+}
+nameClass(LimitError, 'LimitError');
+
+/** The task's thread died under it: process.exit, heap limit, an uncaught exception. */
+export class LaneLostError extends Error {
+  readonly code: string = 'ERR_LANE_LOST';
+}
+nameClass(LaneLostError, 'LaneLostError');
+
+/** Cancellation, named and coded as in Node's own APIs. */
+export class AbortError extends Error {
+  readonly code: string = 'ABORT_ERR';
+}
+nameClass(AbortError, 'AbortError');
+
+export function withCode<E extends Error>(error: E, code: string): E {
+  return Object.assign(error, { code });
+}

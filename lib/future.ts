@@ -1,0 +1,145 @@
+import { NO_HANDLE, type Handle } from './native/addon';
+import { native, reals } from './native/connection';
+import { Real } from './native/protocol';
+import { seat } from './native/seat';
+import { collectResults, expectResult, type Recipient } from './results';
+
+/**
+ * A result to come: `await` it, or block on it with `wait`.
+ *
+ * A failure is never dropped. Awaiting, waiting or joining its group observes it. Otherwise it fails
+ * the parent task, and at the top level it is an unhandled rejection. An unobserved cancellation is no
+ * failure. A Future has Promise's interface, and makes a real promise only when `then` is called.
+ */
+export interface Future<T> extends Promise<T> {
+  readonly id: number;
+  readonly state: 'pending' | 'fulfilled' | 'rejected';
+  /**
+   * A queued task never starts. A running one sees its signal abort and its waits throw; the future
+   * rejects with an AbortError once it has stopped.
+   */
+  cancel(reason?: unknown): void;
+}
+
+/** @internal */
+export const enum State {
+  Pending,
+  Fulfilled,
+  Rejected,
+}
+
+const STATE_NAMES = ['pending', 'fulfilled', 'rejected'] as const;
+
+/** A failure keeps its handle until it is observed, so that the runtime can still be told. */
+const unobserved = new FinalizationRegistry<Handle>((handle) => native.release(handle));
+
+/** @internal Counts rejections, so that a wait for several futures knows when to look through them. */
+export const rejections = { count: 0 };
+
+/** @internal */
+export class NativeFuture<T = unknown> implements Future<T>, Recipient {
+  readonly id = reals[Real.Id];
+  status = State.Pending;
+  value: unknown = undefined;
+  cancelReason: unknown = undefined;
+  private observed = false;
+  private promise: Promise<T> | undefined = undefined;
+  private resolve: ((value: T) => void) | undefined = undefined;
+  private reject: ((error: unknown) => void) | undefined = undefined;
+
+  /** Made right after the call that returned `handle`. `subject` names it in errors. */
+  constructor(
+    public handle: Handle,
+    readonly subject: { readonly name: string },
+  ) {
+    expectResult(handle, this);
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'Future';
+  }
+
+  get state(): (typeof STATE_NAMES)[number] {
+    if (this.status === State.Pending) collectResults();
+    return STATE_NAMES[this.status];
+  }
+
+  then<A = T, B = never>(
+    onFulfilled?: ((value: T) => A | PromiseLike<A>) | null,
+    onRejected?: ((error: unknown) => B | PromiseLike<B>) | null,
+  ): Promise<A | B> {
+    return (this.promise ?? this.makePromise()).then(onFulfilled, onRejected);
+  }
+
+  catch<B = never>(onRejected?: ((error: unknown) => B | PromiseLike<B>) | null): Promise<T | B> {
+    return this.then(undefined, onRejected);
+  }
+
+  finally(onFinally?: (() => void) | null): Promise<T> {
+    return (this.promise ?? this.makePromise()).finally(onFinally);
+  }
+
+  cancel(reason?: unknown): void {
+    if (this.status !== State.Pending) return;
+    this.cancelReason ??= reason;
+    native.cancel(this.handle);
+  }
+
+  private makePromise(): Promise<T> {
+    this.observe();
+    return (this.promise = new Promise<T>((resolve, reject) => {
+      if (this.status === State.Pending) {
+        this.checkMayWait?.(false);
+        this.resolve = resolve;
+        this.reject = reject;
+      } else {
+        resolve(this.unwrap());
+      }
+    }));
+  }
+
+  /** Throws if the caller's wait could never end. */
+  checkMayWait?(blocking: boolean): void;
+
+  observe(): void {
+    if (this.observed) return;
+    this.observed = true;
+    if (this.handle === NO_HANDLE) return;
+    if (this.status !== State.Pending) {
+      unobserved.unregister(this);
+      this.reportObserved();
+    } else if (seat) {
+      // A parent may end at any time. The owner has none, and is asked before a failure is reported.
+      native.observe(this.handle);
+    }
+  }
+
+  private reportObserved(): void {
+    native.observe(this.handle);
+    native.release(this.handle);
+    this.handle = NO_HANDLE;
+  }
+
+  /** The value of a settled future. Throws its error. */
+  unwrap(): T {
+    if (this.status === State.Rejected) throw this.value;
+    return this.value as T;
+  }
+
+  onValue(value: unknown): void {
+    this.handle = NO_HANDLE;
+    this.status = State.Fulfilled;
+    this.value = value;
+    this.resolve?.(value as T);
+  }
+
+  onError(error: unknown, keepsHandle: boolean): void {
+    this.status = State.Rejected;
+    this.value = error;
+    rejections.count++;
+    if (!keepsHandle) this.handle = NO_HANDLE;
+    else if (this.observed) this.reportObserved();
+    else unobserved.register(this, this.handle, this);
+    this.reject?.(error);
+  }
+}

@@ -1,0 +1,23 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+import { becomeLane } from './lane/serve';
+import { seat } from './native/seat';
+import { becomeOwner } from './owner';
+
+export { Arena, type ArenaOptions } from './arena';
+export { currentTask, type CurrentTask } from './current-task';
+export { DeadlockError, LaneLostError, LimitError, TimeoutError } from './errors';
+export type { Future } from './future';
+export { isMain } from './is-main';
+export type { ModuleRef } from './module-ref';
+export { init, shutdown, type RuntimeOptions } from './runtime';
+export { sharedCopy } from './shared-copy';
+export { spawn } from './spawn';
+export { stats, type Stats } from './stats';
+export { importTask, task, type Args, type Task, type TaskOptions } from './task';
+export { TaskGroup, type GroupStatus } from './task-group';
+export { transfer } from './transfer';
+export { wait, type WaitOptions } from './wait';
+
+// This file is also what a lane's Worker starts with.
+if (seat) becomeLane();
+else becomeOwner();

@@ -1,0 +1,81 @@
+// Loads, on a lane, the function that a task names.
+import { Module, createRequire } from 'node:module';
+import { withCode } from '../errors';
+import type { ModuleAddress } from '../module-ref';
+import { show } from '../options';
+import { findDeclared, type AnyFunction, type TaskFunction } from '../task-function';
+
+type Exports = Record<string, unknown> | undefined;
+
+const TYPESCRIPT = /\.([cm]?ts|tsx)$/;
+/** What `require` says of a module that only `import` can load. */
+const NEEDS_IMPORT = ['ERR_REQUIRE_ESM', 'ERR_REQUIRE_ASYNC_MODULE', 'ERR_PACKAGE_PATH_NOT_EXPORTED'];
+
+let compilesTypeScript = false;
+
+/** A loader given on the command line does not reach Workers on Node 20, so the lane brings its own. */
+function compileTypeScript(): void {
+  if (compilesTypeScript) return;
+  compilesTypeScript = true;
+  const load = createRequire(__filename);
+  process.setSourceMapsEnabled(true);
+  for (const hooks of ['tsx/cjs/api', 'tsx/esm/api']) (load(hooks) as { register(): unknown }).register();
+}
+
+/** `import()` as if it were written in `file`. Node has no stable public way to name the importer. */
+function importFrom(file: string, specifier: string): Promise<Exports> {
+  const importer = new Module(file) as Module & { _compile(code: string, file: string, format: string): void };
+  importer._compile('module.exports = (specifier) => import(specifier);', file, 'commonjs');
+  return (importer.exports as (specifier: string) => Promise<Exports>)(specifier);
+}
+
+/** The exports are wrapped, since a module that exports `then` would be taken for a promise. */
+async function loadModule(from: ModuleAddress, specifier: string): Promise<[Exports]> {
+  if (TYPESCRIPT.test(from.file) || TYPESCRIPT.test(specifier)) compileTypeScript();
+  if (from.commonJs) {
+    try {
+      return [createRequire(from.file)(specifier) as Exports];
+    } catch (error) {
+      if (!NEEDS_IMPORT.includes((error as NodeJS.ErrnoException | undefined)?.code ?? '')) throw error;
+    }
+  }
+  return [await importFrom(from.file, specifier)];
+}
+
+/** Also finds the exports of CommonJS modules that `import` shows only under `default`. */
+function findExport(exports: Exports, name: string): unknown {
+  const fallback = exports?.default as Exports;
+  const candidates = [exports?.[name], fallback?.[name], name === 'default' ? exports : undefined];
+  return candidates.find((candidate) => typeof candidate === 'function');
+}
+
+async function findFunction(source: TaskFunction): Promise<AnyFunction> {
+  const { address } = source;
+  const { module, name } = address;
+  if ('specifier' in address) {
+    const [exports] = await loadModule(module, address.specifier);
+    const found = findExport(exports, address.exportName);
+    if (found) return found as AnyFunction;
+    const message =
+      `${show(address.specifier)} exports no function named ${show(address.exportName)}. ` +
+      `Give importTask() one of its exports: ${Object.keys(exports ?? {}).join(', ') || 'it has none'}`;
+    throw withCode(new TypeError(message), 'ERR_TASK_NOT_FOUND');
+  }
+  await loadModule(module, module.commonJs ? module.file : module.url);
+  const declared = findDeclared(module, address.identity);
+  if (declared?.fn) {
+    // Where the threads compile the module differently, it is still one function to the scheduler.
+    if (declared.id < 0) declared.id = source.id;
+    return declared.fn;
+  }
+  const message =
+    `${module.file} did not declare task "${name}" when a lane loaded it. ` +
+    'Call task() at the top level of the module, in the same way on every thread';
+  throw withCode(new Error(message), 'ERR_TASK_NOT_FOUND');
+}
+
+export async function loadFunction(source: TaskFunction): Promise<AnyFunction> {
+  const fn = await findFunction(source);
+  source.provide(fn);
+  return fn;
+}

@@ -1,0 +1,101 @@
+// The tasks that have begun on this lane, and which of them the calling code belongs to.
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { CurrentTask } from '../current-task';
+import { AbortError, withCode } from '../errors';
+import { NO_HANDLE, type Handle } from '../native/addon';
+import { native } from '../native/connection';
+import { Placement, TaskFlag, Trait } from '../native/protocol';
+import type { TaskFunction } from '../task-function';
+import { makeSignal } from './signal';
+
+interface Context {
+  /** The task whose function is on the stack. */
+  onStack: Running | undefined;
+  /** Follows tasks that share the lane across their awaits. It slows every promise, so it is made late. */
+  storage: AsyncLocalStorage<Running> | undefined;
+  /** The task that has the lane to itself, to which all callbacks therefore belong. */
+  exclusive: Running | undefined;
+  /** How many tasks have returned a promise that has not settled. */
+  pending: number;
+}
+
+export const context: Context = { onStack: undefined, storage: undefined, exclusive: undefined, pending: 0 };
+
+export function runInStorage(running: Running, call: () => unknown): unknown {
+  return (context.storage ??= new AsyncLocalStorage()).run(running, call);
+}
+
+export function currentRunning(): Running | undefined {
+  if (context.onStack) return context.onStack;
+  const stored = context.storage?.getStore();
+  // A timer that a task has left behind belongs to no task.
+  return stored && stored.handle !== NO_HANDLE ? stored : context.exclusive;
+}
+
+export function starterHandle(): Handle {
+  const running = currentRunning();
+  return running ? running.handle : NO_HANDLE;
+}
+
+/** What only some tasks ask for. */
+interface Details {
+  name: string;
+  abortError?: Error;
+  view?: CurrentTask;
+}
+
+export class Running {
+  /** It has returned a promise. */
+  isPending = false;
+  private knownDetails: Details | undefined = undefined;
+
+  /** `handle` becomes NO_HANDLE when the task ends. */
+  constructor(
+    public handle: Handle,
+    readonly id: number,
+    readonly source: TaskFunction,
+    readonly flags: number,
+    readonly placement: Placement,
+  ) {}
+
+  private get details(): Details {
+    return (this.knownDetails ??= {
+      name: (this.handle !== NO_HANDLE && native.nameOf(this.handle)) || this.source.name,
+    });
+  }
+
+  get name(): string {
+    return this.details.name;
+  }
+
+  get isDedicated(): boolean {
+    return (this.flags & TaskFlag.Dedicated) !== 0;
+  }
+
+  get abortError(): Error {
+    return (this.details.abortError ??= new AbortError(`"${this.name}" was cancelled`));
+  }
+
+  get view(): CurrentTask {
+    let signal: AbortSignal | undefined;
+    const getSignal = (): AbortSignal => (signal ??= makeSignal(this));
+    return (this.details.view ??= {
+      id: this.id,
+      name: this.name,
+      get signal() {
+        return getSignal();
+      },
+    });
+  }
+
+  checkMayBlock(): void {
+    if (this.placement === Placement.WaitingStack || this.isDedicated) return;
+    const isAsync = this.isPending || this.source.has(Trait.DeclaredAsync);
+    if (!isAsync && context.pending === 0) return;
+    if (!isAsync) this.source.learn(Trait.Waits);
+    const message =
+      `wait() would block the other async tasks on the lane of "${this.name}". ` +
+      'Use await, or give the task the option { dedicated: true }';
+    throw withCode(new Error(message), 'ERR_WAIT_IN_ASYNC_TASK');
+  }
+}

@@ -1,0 +1,38 @@
+// A lane's side of the addon's hooks.
+import { inspect } from 'node:util';
+import { hooks, native, words } from '../native/connection';
+import { Wake, Word } from '../native/protocol';
+import { deliverResults } from '../results';
+import { writeOutputDirectly } from './output';
+import { runBegun } from './run';
+import { context } from './running';
+
+function serve(): void {
+  for (;;) {
+    const pendingBefore = context.pending;
+    native.next();
+    if ((words[Word.Wake] as Wake) !== Wake.Run) {
+      deliverResults();
+      return;
+    }
+    runBegun();
+    // The microtasks of an async task come before the next task, which another lane may then take.
+    if (context.pending > pendingBefore) return;
+  }
+}
+
+export function becomeLane(): void {
+  writeOutputDirectly();
+  const exit = process.exit.bind(process);
+  hooks.serve = serve;
+  hooks.exit = () => exit(0);
+
+  let uncaught: string | undefined;
+  process.on('uncaughtExceptionMonitor', (error) => {
+    if (process.listenerCount('uncaughtException') === 0) uncaught = `uncaught ${inspect(error)}`;
+  });
+  process.on('exit', (code) => {
+    const hasTasks = native.setCauseOfDeath(uncaught ?? `process.exit(${code}) was called on it`);
+    if (uncaught && !hasTasks) console.error(`green-arena: a lane with no task ended: ${uncaught}`);
+  });
+}

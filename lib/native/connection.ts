@@ -1,0 +1,30 @@
+// This thread's link to the addon, made when the library loads.
+import { NO_HANDLE, addon, type Hooks } from './addon';
+import { Header, Real, Word } from './protocol';
+import { seat } from './seat';
+
+/** A longer message travels in a buffer of its own. */
+const MESSAGE_BYTES = 64 * 1024;
+export const HEADER_BYTES = Header.Count * Int32Array.BYTES_PER_ELEMENT;
+
+export const words = new Int32Array(new ArrayBuffer(Word.Count * Int32Array.BYTES_PER_ELEMENT));
+export const reals = new Float64Array(new ArrayBuffer(Real.Count * Float64Array.BYTES_PER_ELEMENT));
+export const outgoing = Buffer.from(new ArrayBuffer(MESSAGE_BYTES));
+export const incoming = Buffer.from(new ArrayBuffer(2 * (MESSAGE_BYTES + HEADER_BYTES)));
+export const incomingWords = new Int32Array(incoming.buffer);
+words[Word.Finished] = NO_HANDLE;
+
+/** What the addon calls. The owner or the lane fills these in before the event loop turns. */
+export const hooks: Partial<Hooks> = {};
+
+const forwarders: Hooks = {
+  serve: () => hooks.serve?.(),
+  startLane: (index) => hooks.startLane?.(index),
+  exit: () => hooks.exit?.(),
+};
+const mailbox = { words, reals, outgoing, incoming };
+
+export const native = seat
+  ? addon.connectLane(mailbox, forwarders, seat.runtime, seat.index)
+  : addon.connectOwner(mailbox, forwarders);
+if (seat) Atomics.store(seat.arrived, 0, 1);

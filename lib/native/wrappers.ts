@@ -1,0 +1,46 @@
+import type { Handle } from './addon';
+import { native } from './connection';
+
+/** The JavaScript objects of one kind of native object: one each, and freed with it. */
+export class Wrappers<T extends object> {
+  readonly #byIdentity = new Map<number, WeakRef<T>>();
+  readonly #finalizer = new FinalizationRegistry<Handle>((handle) => {
+    const identity = native.identify(handle);
+    if (!this.#byIdentity.get(identity)?.deref()) this.#byIdentity.delete(identity);
+    native.release(handle);
+    this.afterRelease?.();
+  });
+
+  constructor(private readonly afterRelease?: () => void) {}
+
+  /** Gives `handle` to `wrapper`, which releases it when it is collected. */
+  own(wrapper: T, handle: Handle): void {
+    this.#finalizer.register(wrapper, handle);
+  }
+
+  /**
+   * Makes `wrapper` the one that `find` returns. This waits until the object is sent somewhere,
+   * because a WeakRef keeps its target until the event loop turns.
+   */
+  publish(wrapper: T, handle: Handle): void {
+    const identity = native.identify(handle);
+    if (!this.#byIdentity.get(identity)?.deref()) this.#byIdentity.set(identity, new WeakRef(wrapper));
+  }
+
+  /** The wrapper for a newly received handle. `make` is called if this thread has none. */
+  find(handle: Handle, make: () => T): T {
+    const known = this.#byIdentity.get(native.identify(handle))?.deref();
+    if (known) {
+      native.release(handle);
+      return known;
+    }
+    const wrapper = make();
+    this.publish(wrapper, handle);
+    return wrapper;
+  }
+}
+
+/** Tells a public constructor to wrap a native object that exists already. */
+export class Received {
+  constructor(readonly handle: Handle) {}
+}

@@ -1,0 +1,32 @@
+// The owner's side of the addon's hooks.
+import { NativeFuture } from './future';
+import { startLane } from './lane/start';
+import { hooks, native, words } from './native/connection';
+import { Word } from './native/protocol';
+import { collectResults, deliverResults } from './results';
+
+const UNOBSERVED = { name: 'a task that nothing waited for' };
+
+function rejectUnobserved(exiting: boolean): void {
+  // The promise that `then` returns has no handler, so Node reports it.
+  for (const handle of native.takeFailures(exiting)) void new NativeFuture(handle, UNOBSERVED).then();
+}
+
+function serve(): void {
+  native.serveOwner();
+  deliverResults();
+  // As with a promise, the code that the results have just resumed may still observe the failure.
+  if (words[Word.FailureNotice]) setImmediate(reportFailures);
+}
+
+function reportFailures(): void {
+  collectResults();
+  rejectUnobserved(false);
+}
+
+export function becomeOwner(): void {
+  hooks.serve = serve;
+  hooks.startLane = startLane;
+  process.on('beforeExit', () => rejectUnobserved(true));
+  process.on('exit', () => native.prepareForExit());
+}

@@ -1,0 +1,95 @@
+// Hands the results in the mailbox to the objects that expect them.
+import { decodeValue } from './codec/decode';
+import { AbortError, LaneLostError, LimitError } from './errors';
+import type { Handle } from './native/addon';
+import { HEADER_BYTES, incoming, incomingWords, native, words } from './native/connection';
+import { Header, Outcome, Word } from './native/protocol';
+
+/** Neither method may run the user's code: the mailbox holds further results. */
+export interface Recipient {
+  readonly subject: { readonly name: string };
+  readonly cancelReason: unknown;
+  onValue(value: unknown): void;
+  onError(error: unknown, keepsHandle: boolean): void;
+}
+
+const recipients: (Recipient | undefined)[] = [];
+let deferred: (() => void)[] = [];
+
+export function expectResult(handle: Handle, recipient: Recipient): void {
+  recipients[handle] = recipient;
+}
+
+/** For a recipient that has user code to run. It runs at this thread's next wait or turn. */
+export function afterResults(callback: () => void): void {
+  if (deferred.push(callback) === 1) queueMicrotask(runDeferred);
+}
+
+export function runDeferred(): void {
+  if (deferred.length === 0) return;
+  const due = deferred;
+  deferred = [];
+  for (const callback of due) callback();
+}
+
+function textOf(header: number): string {
+  const start = header * Int32Array.BYTES_PER_ELEMENT + HEADER_BYTES;
+  return incoming.toString('utf8', start, start + incomingWords[header + Header.Size]);
+}
+
+function cancellation({ subject, cancelReason }: Recipient, header: number): Error {
+  const error = new AbortError(
+    `"${subject.name}" was cancelled`,
+    cancelReason === undefined ? {} : { cause: cancelReason },
+  );
+  if (incomingWords[header + Header.Size] + incomingWords[header + Header.Attachments] === 0) return error;
+  const thrown = decodeValue(header);
+  return thrown instanceof AbortError ? error : Object.assign(error, { suppressed: thrown });
+}
+
+function errorOf(recipient: Recipient, outcome: Outcome, header: number): unknown {
+  switch (outcome) {
+    case Outcome.Cancelled:
+      return cancellation(recipient, header);
+    case Outcome.LaneLost:
+      return new LaneLostError(`"${recipient.subject.name}" lost its lane: ${textOf(header)}`);
+    case Outcome.Limit:
+      return new LimitError(`"${recipient.subject.name}" could not run: ${textOf(header)}`);
+    default:
+      return decodeValue(header);
+  }
+}
+
+function deliver(recipient: Recipient, header: number): void {
+  const outcome = incomingWords[header + Header.Outcome] as Outcome;
+  let value: unknown;
+  let fulfilled = outcome < Outcome.Cancelled;
+  try {
+    if (outcome === Outcome.Value) value = decodeValue(header);
+    else if (outcome === Outcome.Text) value = textOf(header);
+    else if (!fulfilled) value = errorOf(recipient, outcome, header);
+  } catch (error) {
+    // Out of stack or memory.
+    value = error;
+    fulfilled = false;
+  }
+  if (fulfilled) recipient.onValue(value);
+  else recipient.onError(value, outcome > Outcome.Cancelled);
+}
+
+/** Delivers what the last call to the addon left in the mailbox. False if that was nothing. */
+export function deliverResults(): boolean {
+  const end = words[Word.Incoming] >> 2;
+  for (let header = 0; header < end; header += Header.Count + ((incomingWords[header + Header.Size] + 3) >> 2)) {
+    const handle = incomingWords[header + Header.Handle];
+    const recipient = recipients[handle];
+    recipients[handle] = undefined;
+    if (recipient) deliver(recipient, header);
+  }
+  return end > 0;
+}
+
+export function collectResults(): void {
+  do native.collect();
+  while (deliverResults());
+}

@@ -1,0 +1,23 @@
+import { makeView, typedArrayName, viewName } from './codec/memory';
+import { wrongType } from './options';
+
+export type TypedArray =
+  | Int8Array
+  | Uint8Array
+  | Uint8ClampedArray
+  | Int16Array
+  | Uint16Array
+  | Int32Array
+  | Uint32Array
+  | Float32Array
+  | Float64Array
+  | BigInt64Array
+  | BigUint64Array;
+
+/** A copy in memory that all threads see. A view on a SharedArrayBuffer is shared already, and needs none. */
+export function sharedCopy<T extends TypedArray>(array: T): T {
+  if (!typedArrayName(array)) throw wrongType('The argument of sharedCopy()', 'a typed array', array);
+  const memory = new SharedArrayBuffer(array.byteLength);
+  new Uint8Array(memory).set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength));
+  return makeView(viewName(array), memory, 0, array.length) as T;
+}

@@ -1,0 +1,108 @@
+import { basename } from 'node:path';
+import { types } from 'node:util';
+import { Declaration, identify, recognise, type Identity } from './declaration';
+import { checkLanesMayLoad } from './is-main';
+import type { ModuleAddress } from './module-ref';
+import { native } from './native/connection';
+import { Trait } from './native/protocol';
+import { seat } from './native/seat';
+
+export type AnyFunction = (...args: unknown[]) => unknown;
+
+/** Tells any thread where a function is. */
+export type Address = { name: string; module: ModuleAddress } & (
+  { identity: Identity } | { specifier: string; exportName: string }
+);
+
+/** This thread's view of a function that tasks call. */
+export class TaskFunction {
+  /** The runtime's number for it, or -1 before its first use. */
+  id = -1;
+  /** Undefined until this thread has loaded it. */
+  fn: AnyFunction | undefined = undefined;
+  /** What this thread has told the runtime. */
+  private traits = 0;
+  private knownAddress: Address | undefined = undefined;
+
+  constructor(private readonly describe: () => Address) {}
+
+  get address(): Address {
+    return (this.knownAddress ??= this.describe());
+  }
+
+  get name(): string {
+    return this.address.name;
+  }
+
+  register(): number {
+    const { address } = this;
+    if ('identity' in address) checkLanesMayLoad(address.module.file, address.name);
+    this.id = native.intern(JSON.stringify(address));
+    const known = (byId[this.id] ??= this);
+    if (this.fn) known.provide(this.fn);
+    return this.id;
+  }
+
+  provide(fn: AnyFunction): void {
+    this.fn = fn;
+    if (types.isAsyncFunction(fn) && !types.isGeneratorFunction(fn)) this.learn(Trait.DeclaredAsync);
+    if (seat) native.markLoaded(this.id);
+  }
+
+  has(trait: Trait): boolean {
+    return (this.traits & trait) !== 0;
+  }
+
+  learn(trait: Trait): void {
+    if (this.has(trait)) return;
+    this.traits |= trait;
+    native.learn(this.id, trait);
+  }
+}
+
+const byId: (TaskFunction | undefined)[] = [];
+
+export function functionById(id: number): TaskFunction {
+  let known = byId[id];
+  if (!known) {
+    known = byId[id] = new TaskFunction(() => JSON.parse(native.addressOf(id)) as Address);
+    known.id = id;
+  }
+  return known;
+}
+
+interface DeclaringModule {
+  /** Tells a second evaluation of a CommonJS module from the first. */
+  instance: object | undefined;
+  functions: Map<Declaration, TaskFunction>;
+}
+
+const modules = new Map<string, DeclaringModule>();
+
+export function declareFunction(
+  module: ModuleAddress,
+  instance: object | undefined,
+  declaration: Declaration,
+): TaskFunction {
+  let declaring = modules.get(module.url);
+  if (!declaring || declaring.instance !== instance) {
+    modules.set(module.url, (declaring = { instance, functions: new Map() }));
+  }
+  const { functions } = declaring;
+  const declared = new TaskFunction(() => {
+    const identity = identify(declaration, [...functions.keys()]);
+    const position = identity.sourcePositions.at(0) ?? [];
+    const name = identity.name ?? (declaration.fn.name || [basename(module.file), ...position].join(':'));
+    return { name, module, identity };
+  });
+  declared.fn = declaration.fn as AnyFunction;
+  functions.set(declaration, declared);
+  return declared;
+}
+
+/** The function that this thread's copy of the module has declared with that identity. */
+export function findDeclared(module: ModuleAddress, identity: Identity): TaskFunction | undefined {
+  const functions = modules.get(module.url)?.functions;
+  const declaration = functions && recognise(identity, [...functions.keys()]);
+  return declaration && functions.get(declaration);
+}

@@ -1,0 +1,97 @@
+import { TimeoutError, withCode } from './errors';
+import { NativeFuture, State, rejections, type Future } from './future';
+import { flushFinished, runBegun } from './lane/run';
+import { currentRunning, type Running } from './lane/running';
+import { NO_HANDLE } from './native/addon';
+import { native, reals, words } from './native/connection';
+import { Real, Wake, Word } from './native/protocol';
+import { checkOptions, milliseconds, show } from './options';
+import { deliverResults, runDeferred } from './results';
+
+export interface WaitOptions {
+  /** Throws TimeoutError after this many milliseconds. The task runs on. */
+  timeout?: number;
+}
+
+/** @internal V8 is about to unwind this thread, and none of the user's code should run before that. */
+export function awaitTermination(): never {
+  for (;;);
+}
+
+/** Blocks until `future` settles, or with `anyRejection` until some other future rejects. */
+function block(future: NativeFuture, waiter: Running | undefined, deadline: number, anyRejection: boolean): void {
+  const rejectionsBefore = rejections.count;
+  if (future.status === State.Pending) future.checkMayWait?.(true);
+  while (future.status === State.Pending) {
+    words[Word.Target] = future.handle;
+    words[Word.Starter] = waiter ? waiter.handle : NO_HANDLE;
+    reals[Real.Timeout] = deadline === Infinity ? Infinity : Math.max(deadline - performance.now(), 0);
+    native.wait();
+    const wake = words[Word.Wake] as Wake;
+    if (wake === Wake.Run) {
+      runBegun();
+      continue;
+    }
+    if (wake === Wake.Stopping) awaitTermination();
+    deliverResults();
+    runDeferred();
+    if ((future.status as State) !== State.Pending) break;
+    if (waiter && wake === Wake.Cancelled) throw waiter.abortError;
+    if (anyRejection && rejections.count !== rejectionsBefore) break;
+    if (deadline !== Infinity && performance.now() >= deadline) {
+      throw new TimeoutError(`wait() timed out: "${future.subject.name}" is still pending`);
+    }
+  }
+  flushFinished();
+}
+
+function waitForAll(futures: NativeFuture[], waiter: Running | undefined, deadline: number): unknown[] {
+  for (const future of futures) future.observe();
+  let rejectionsChecked = -1;
+  // Like Promise.all, this throws as soon as any has failed: the others may be waiting for that one.
+  for (let next = 0; next < futures.length;) {
+    if (rejectionsChecked !== rejections.count) {
+      rejectionsChecked = rejections.count;
+      for (let i = next; i < futures.length; i++) if (futures[i].status === State.Rejected) futures[i].unwrap();
+    }
+    if (futures[next].status === State.Pending) block(futures[next], waiter, deadline, true);
+    else next++;
+  }
+  return futures.map((future) => future.unwrap());
+}
+
+function notAFuture(value: unknown): TypeError {
+  const advice =
+    typeof (value as Partial<Promise<unknown>> | null | undefined)?.then === 'function'
+      ? 'A Promise needs the event loop that wait() blocks, so await it instead'
+      : 'It takes what spawn(), enqueue() and run() return, or an array of those';
+  return withCode(new TypeError(`wait() needs a Future, but got ${show(value)}. ${advice}`), 'ERR_INVALID_ARG_TYPE');
+}
+
+/**
+ * Blocks this stack, and only this stack, until the value is there: the slot goes on to other work,
+ * so nested waits finish even with one slot. Works in synchronous tasks, at any call depth, and outside
+ * tasks, where it blocks that thread's event loop. In an async task that is not `dedicated` it throws.
+ */
+export function wait<T>(future: Future<T>, options?: WaitOptions): T;
+export function wait<F extends readonly Future<unknown>[] | []>(
+  futures: F,
+  options?: WaitOptions,
+): { -readonly [K in keyof F]: Awaited<F[K]> };
+export function wait(target: unknown, options?: WaitOptions): unknown {
+  let deadline = Infinity;
+  if (options !== undefined) {
+    checkOptions('wait()', options, { timeout: milliseconds });
+    deadline = performance.now() + (options.timeout ?? Infinity);
+  }
+  const waiter = currentRunning();
+  waiter?.checkMayBlock();
+  if (target instanceof NativeFuture) {
+    block(target, waiter, deadline, false);
+    if (target.status === State.Rejected) target.observe();
+    return target.unwrap();
+  }
+  if (!Array.isArray(target)) throw notAFuture(target);
+  for (const item of target) if (!(item instanceof NativeFuture)) throw notAFuture(item);
+  return waitForAll(target as NativeFuture[], waiter, deadline);
+}

@@ -1,0 +1,199 @@
+#include "addon/binding.h"
+
+#include <cmath>
+#include <cstring>
+
+namespace ga {
+namespace {
+
+constexpr size_t kHeaderWords = static_cast<size_t>(Header::Count);
+
+template <class T>
+std::span<T> viewOf(Napi::Object mailbox, const char* name) {
+  const auto array = mailbox.Get(name).As<Napi::TypedArray>();
+  auto* const start = static_cast<std::byte*>(array.ArrayBuffer().Data()) + array.ByteOffset();
+  return {reinterpret_cast<T*>(start), array.ByteLength() / sizeof(T)};
+}
+
+size_t recordSize(size_t messageSize) {
+  return (kHeaderWords + (messageSize + sizeof(int32_t) - 1) / sizeof(int32_t)) * sizeof(int32_t);
+}
+
+}  // namespace
+
+Binding::Binding(Napi::Env env, std::shared_ptr<Runtime> runtime, Lane* lane, Napi::Object mailbox, Napi::Object hooks)
+    : runtime_(std::move(runtime)),
+      lane_(lane),
+      client_(lane ? static_cast<Client&>(*lane) : runtime_->owner()),
+      thread_(env, client_, hooks),
+      mailbox_(Napi::Persistent(mailbox)),
+      words_(viewOf<int32_t>(mailbox, "words")),
+      reals_(viewOf<double>(mailbox, "reals")),
+      outgoing_(viewOf<std::byte>(mailbox, "outgoing")),
+      incoming_(viewOf<std::byte>(mailbox, "incoming")) {
+  check(incoming_.size() >= 2 * recordSize(outgoing_.size()), "any message fits the incoming bytes");
+}
+
+template <void (Binding::*kCall)()>
+void Binding::exportHot(Napi::Object exports, const char* name) {
+  const napi_callback callback = [](napi_env env, napi_callback_info info) -> napi_value {
+    void* self = nullptr;
+    napi_get_cb_info(env, info, nullptr, nullptr, nullptr, &self);
+    (static_cast<Binding*>(self)->*kCall)();
+    return nullptr;
+  };
+  napi_value function = nullptr;
+  check(napi_create_function(exports.Env(), name, NAPI_AUTO_LENGTH, callback, this, &function) == napi_ok,
+        "a function can be created");
+  exports.Set(name, function);
+}
+
+Napi::Object Binding::create(Napi::Env env, std::shared_ptr<Runtime> runtime, Lane* lane, Napi::Object mailbox,
+                             Napi::Object hooks) {
+  auto binding = std::make_unique<Binding>(env, std::move(runtime), lane, mailbox, hooks);
+  const auto exports = Napi::Object::New(env);
+  binding->exportHot<&Binding::spawn>(exports, "spawn");
+  binding->exportHot<&Binding::wait>(exports, "wait");
+  binding->exportHot<&Binding::collect>(exports, "collect");
+  binding->exportValues(exports);
+  binding->exportFutures(exports);
+  binding->exportSchedulers(exports);
+  if (lane) {
+    binding->exportHot<&Binding::next>(exports, "next");
+    binding->exportHot<&Binding::finish>(exports, "finish");
+    binding->exportLane(exports);
+  } else {
+    binding->exportHot<&Binding::serveOwner>(exports, "serveOwner");
+    binding->exportOwner(exports);
+  }
+  binding->client_.attach(binding->thread_);
+
+  // This runs however the thread ends, which is how a lane's death is noticed while the owner is blocked.
+  const auto onThreadEnd = [](napi_async_cleanup_hook_handle hook, void* data) {
+    auto* self = static_cast<Binding*>(data);
+    self->staged_.clear();
+    self->received_.clear();
+    self->client_.detach();
+    self->thread_.close([self, hook] {
+      std::unique_ptr<Binding>(self).reset();
+      napi_remove_async_cleanup_hook(hook);
+    });
+  };
+  napi_add_async_cleanup_hook(env, onThreadEnd, binding.release(), nullptr);
+  return exports;
+}
+
+Task* Binding::starter() { return word(Word::Starter) == kNoHandle ? nullptr : &lane_->running(word(Word::Starter)); }
+
+Client::Placement Binding::placement() {
+  const Handle group = word(Word::Group);
+  const Handle scheduler = word(Word::Scheduler);
+  return {starter(), group == kNoHandle ? nullptr : &client_.get<Group>(group),
+          scheduler == kNoHandle ? nullptr : &client_.get<Scheduler>(scheduler)};
+}
+
+Message Binding::takeOutgoing() {
+  return Message(outgoing_.first(static_cast<size_t>(word(Word::Size))), std::move(staged_));
+}
+
+void Binding::resetIncoming() {
+  word(Word::Incoming) = 0;
+  received_.clear();
+}
+
+/// Appends a record. False if the next one might not fit.
+bool Binding::putIncoming(Handle handle, const Result& result) {
+  // Only a text from native code can be longer than what JavaScript sends.
+  const auto bytes = result.message.bytes().first(std::min(result.message.bytes().size(), outgoing_.size()));
+  const auto attachments = result.message.attachments();
+  auto used = static_cast<size_t>(word(Word::Incoming));
+  const auto field = [header = reinterpret_cast<int32_t*>(&incoming_[used])](Header which) -> int32_t& {
+    return header[static_cast<size_t>(which)];
+  };
+  field(Header::Handle) = handle;
+  field(Header::Outcome) = static_cast<int32_t>(result.outcome);
+  field(Header::Size) = static_cast<int32_t>(bytes.size());
+  field(Header::FirstAttachment) = static_cast<int32_t>(received_.size());
+  field(Header::Attachments) = static_cast<int32_t>(attachments.size());
+  std::copy(bytes.begin(), bytes.end(), &incoming_[used + kHeaderWords * sizeof(int32_t)]);
+  if (!attachments.empty()) received_.insert(received_.end(), attachments.begin(), attachments.end());
+  used += recordSize(bytes.size());
+  word(Word::Incoming) = static_cast<int32_t>(used);
+  return used + recordSize(outgoing_.size()) <= incoming_.size();
+}
+
+void Binding::putBegun() {
+  Lane::Begun& begun = lane_->begun();
+  const Task& task = *begun.task;
+  word(Word::Handle) = begun.handle;
+  word(Word::Function) = task.function().id();
+  word(Word::Flags) = task.flags();
+  Placement where = task.sharesLane() || lane_->isSharing() ? Placement::SharedLane : Placement::OwnLane;
+  if (begun.onWaitingStack) where = Placement::WaitingStack;
+  word(Word::Placement) = static_cast<int32_t>(where);
+  real(Real::Id) = static_cast<double>(task.id());
+  resetIncoming();
+  putIncoming(begun.handle, {Outcome::Value, std::move(begun.arguments)});
+}
+
+void Binding::spawn() {
+  const uint64_t id = client_.nextId();
+  real(Real::Id) = static_cast<double>(id);
+  word(Word::Handle) =
+      client_.spawn(placement(), {id, client_.function(word(Word::Function)), static_cast<uint8_t>(word(Word::Flags)),
+                                  takeOutgoing(), stagedName_});
+  stagedName_.clear();
+}
+
+void Binding::finish() {
+  const Handle handle = std::exchange(word(Word::Finished), kNoHandle);
+  if (handle == kNoHandle) return;
+  const auto outcome = static_cast<Outcome>(word(Word::Outcome));
+  if (outcome == Outcome::Pending) {
+    lane_->finishWith(handle, client_.get<Future>(word(Word::Size)));
+  } else {
+    lane_->finish(handle, {outcome, takeOutgoing()});
+  }
+}
+
+void Binding::collect() {
+  resetIncoming();
+  for (bool room = true; room;) {
+    const Future* future = client_.peekDelivery();
+    if (!future) return;
+    const Handle handle = future->handle();
+    room = putIncoming(handle, client_.takeDelivery());
+  }
+}
+
+void Binding::serveOwner() {
+  word(Word::FailureNotice) = runtime_->failures().takeNotice() ? 1 : 0;
+  collect();
+}
+
+void Binding::wait() {
+  finish();
+  const double timeout = real(Real::Timeout);
+  const Time deadline = std::isinf(timeout) ? kNever : Clock::now() + fromMilliseconds(timeout);
+  const Wake wake = client_.wait(client_.get<Future>(word(Word::Target)), starter(), deadline);
+  word(Word::Wake) = static_cast<int32_t>(wake);
+  if (wake == Wake::Run) {
+    putBegun();
+  } else {
+    collect();
+  }
+}
+
+void Binding::next() {
+  finish();
+  // Results come first: tasks that are pending here may be waiting for them.
+  if (!client_.peekDelivery() && lane_->next()) {
+    word(Word::Wake) = static_cast<int32_t>(Wake::Run);
+    putBegun();
+  } else {
+    word(Word::Wake) = static_cast<int32_t>(Wake::Done);
+    collect();
+  }
+}
+
+}  // namespace ga

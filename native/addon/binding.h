@@ -1,0 +1,82 @@
+#pragma once
+
+#include <napi.h>
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "addon/mailbox.h"
+#include "addon/node_thread.h"
+#include "lane/lane.h"
+#include "lane/runtime.h"
+
+namespace ga {
+
+/// One thread's functions onto a runtime. lib/native/connection.ts declares what each takes.
+class Binding {
+ public:
+  /// `lane` is null for the owner. The binding lives until the thread ends.
+  static Napi::Object create(Napi::Env env, std::shared_ptr<Runtime> runtime, Lane* lane, Napi::Object mailbox,
+                             Napi::Object hooks);
+
+  Binding(Napi::Env env, std::shared_ptr<Runtime> runtime, Lane* lane, Napi::Object mailbox, Napi::Object hooks);
+
+ private:
+  using Arguments = const Napi::CallbackInfo&;
+
+  /// Exports a call that works through the mailbox alone.
+  template <void (Binding::*kCall)()>
+  void exportHot(Napi::Object exports, const char* name);
+  /// Exports any other call.
+  template <class Call>
+  static void exportCall(Napi::Object exports, const char* name, Call call) {
+    exports.Set(name, Napi::Function::New(exports.Env(), std::move(call), name));
+  }
+
+  // The path of a task: binding.cc.
+  int32_t& word(Word field) { return words_[static_cast<size_t>(field)]; }
+  double& real(Real field) { return reals_[static_cast<size_t>(field)]; }
+  Task* starter();
+  Client::Placement placement();
+  Message takeOutgoing();
+  bool putIncoming(Handle handle, const Result& result);
+  void resetIncoming();
+  void putBegun();
+  void spawn();
+  void wait();
+  void next();
+  void finish();
+  void collect();
+  void serveOwner();
+
+  // Everything else: binding_exports.cc.
+  void exportValues(Napi::Object exports);
+  void exportFutures(Napi::Object exports);
+  void exportSchedulers(Napi::Object exports);
+  void exportOwner(Napi::Object exports);
+  void exportLane(Napi::Object exports);
+  template <class T>
+  T& held(Napi::Value handle) {
+    return client_.get<T>(handle.As<Napi::Number>().Int32Value());
+  }
+  /// Returns the handle of `future`, and gives it an id.
+  Napi::Value expect(Napi::Env env, Ref<Future> future, bool passive = false);
+
+  const std::shared_ptr<Runtime> runtime_;
+  Lane* const lane_;
+  Client& client_;
+  NodeThread thread_;
+  const Napi::ObjectReference mailbox_;
+  const std::span<int32_t> words_;
+  const std::span<double> reals_;
+  const std::span<std::byte> outgoing_;
+  const std::span<std::byte> incoming_;
+  /// For the next outgoing message and task.
+  Attachments staged_;
+  std::string stagedName_;
+  /// Of the incoming records.
+  Attachments received_;
+};
+
+}  // namespace ga

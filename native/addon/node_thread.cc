@@ -1,0 +1,92 @@
+#include "addon/node_thread.h"
+
+#include <poll.h>
+
+#include <array>
+
+namespace ga {
+namespace {
+
+template <class T>
+uv_handle_t* asHandle(T& handle) {
+  return reinterpret_cast<uv_handle_t*>(&handle);
+}
+
+Napi::FunctionReference hook(Napi::Object hooks, const char* name) {
+  return Napi::Persistent(hooks.Get(name).As<Napi::Function>());
+}
+
+}  // namespace
+
+NodeThread::NodeThread(Napi::Env env, Client& client, Napi::Object hooks)
+    : env_(env),
+      client_(client),
+      serve_(hook(hooks, "serve")),
+      startLane_(hook(hooks, "startLane")),
+      exit_(hook(hooks, "exit")) {
+  check(napi_get_uv_event_loop(env, &loop_) == napi_ok, "a Node thread has an event loop");
+  // Waking is enough: the work is done before the next poll.
+  check(uv_async_init(loop_, &wakeUp_, [](uv_async_t*) {}) == 0, "an event loop can be woken");
+  uv_prepare_init(loop_, &beforePoll_);
+  uv_idle_init(loop_, &stayAwake_);
+  for (uv_handle_t* handle : {asHandle(wakeUp_), asHandle(beforePoll_), asHandle(stayAwake_)}) {
+    handle->data = this;
+    uv_unref(handle);
+    ++openHandles_;
+  }
+  uv_prepare_start(&beforePoll_, [](uv_prepare_t* handle) { static_cast<NodeThread*>(handle->data)->beforePoll(); });
+}
+
+void NodeThread::close(std::function<void()> onClosed) {
+  onClosed_ = std::move(onClosed);
+  for (uv_handle_t* handle : {asHandle(wakeUp_), asHandle(beforePoll_), asHandle(stayAwake_)}) {
+    uv_close(handle, [](uv_handle_t* closed) {
+      auto& self = *static_cast<NodeThread*>(closed->data);
+      if (--self.openHandles_ == 0) std::exchange(self.onClosed_, nullptr)();
+    });
+  }
+}
+
+void NodeThread::beforePoll() {
+  uv_idle_stop(&stayAwake_);
+  if (!client_.turn()) uv_idle_start(&stayAwake_, [](uv_idle_t*) {});
+  uv_update_time(loop_);
+}
+
+int NodeThread::timeout() {
+  uv_update_time(loop_);
+  return uv_backend_timeout(loop_);
+}
+
+bool NodeThread::poll(int timeoutMs) {
+  pollfd events{uv_backend_fd(loop_), POLLIN, 0};
+  return ::poll(&events, 1, timeoutMs) != 0;
+}
+
+void NodeThread::keepAlive(bool alive) { (alive ? uv_ref : uv_unref)(asHandle(wakeUp_)); }
+
+// Node-API refuses whatever could run JavaScript once the thread has been told to stop.
+bool NodeThread::isStopping() {
+  const Napi::HandleScope scope(env_);
+  bool equal = false;
+  return napi_strict_equals(env_, env_.Null(), env_.Null(), &equal) != napi_ok;
+}
+
+// The raw calls return a status where node-addon-api would throw, which it cannot do safely on a
+// thread that is being terminated.
+void NodeThread::startLane(int index) {
+  const Napi::HandleScope scope(env_);
+  const std::array<napi_value, 1> arguments{Napi::Number::New(env_, index)};
+  napi_call_function(env_, env_.Undefined(), startLane_.Value(), arguments.size(), arguments.data(), nullptr);
+}
+
+void NodeThread::callFromEventLoop(const Napi::FunctionReference& hook) {
+  const Napi::HandleScope scope(env_);
+  const napi_value function = hook.Value();
+  if (napi_make_callback(env_, nullptr, function, function, 0, nullptr, nullptr) == napi_ok) return;
+  napi_value error = nullptr;
+  napi_get_and_clear_last_exception(env_, &error);
+  if (!isStopping()) napi_fatal_exception(env_, error);
+}
+
+}  // namespace ga

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <napi.h>
+#include <uv.h>
+
+#include <functional>
+
+#include "lane/client.h"
+#include "lane/script_thread.h"
+
+namespace ga {
+
+/// Ties a client to the event loop of the Node thread that creates this.
+class NodeThread final : public ScriptThread {
+ public:
+  /// `hooks` has the functions `serve`, `startLane` and `exit`.
+  NodeThread(Napi::Env env, Client& client, Napi::Object hooks);
+  NodeThread(const NodeThread&) = delete;
+  NodeThread& operator=(const NodeThread&) = delete;
+  ~NodeThread() = default;
+
+  /// Closes the loop's handles. This object may be destroyed in `onClosed`, and not before.
+  void close(std::function<void()> onClosed);
+
+  void wake() override { uv_async_send(&wakeUp_); }
+  int timeout() override;
+  bool poll(int timeoutMs) override;
+  void keepAlive(bool alive) override;
+  void serve() override { callFromEventLoop(serve_); }
+  bool isStopping() override;
+  void startLane(int index) override;
+  void exit() override { callFromEventLoop(exit_); }
+
+ private:
+  void beforePoll();
+  void callFromEventLoop(const Napi::FunctionReference& hook);
+
+  Napi::Env env_;
+  Client& client_;
+  Napi::FunctionReference serve_;
+  Napi::FunctionReference startLane_;
+  Napi::FunctionReference exit_;
+  uv_loop_t* loop_ = nullptr;
+  uv_async_t wakeUp_{};
+  uv_prepare_t beforePoll_{};
+  /// While active, the loop polls without sleeping.
+  uv_idle_t stayAwake_{};
+  int openHandles_ = 0;
+  std::function<void()> onClosed_;
+};
+
+}  // namespace ga

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "core/cpu.h"
+#include "core/outcome.h"
+
+namespace ga {
+
+enum class Counter : uint8_t { Begun, Completed, Failed, Cancelled, NeverBegun, Steals, Suspensions };
+
+/// Event counts, split so that lanes seldom write the same cache line. Scheduling never reads them.
+class Counters {
+ public:
+  // Relaxed: a reader that has seen a task's future settle is ordered by that.
+  void add(uint8_t shard, Counter counter) {
+    shards_[shard % kShards].counts[static_cast<size_t>(counter)].fetch_add(1, std::memory_order_relaxed);
+  }
+
+  void addEnd(uint8_t shard, Outcome outcome, bool begun) {
+    if (!begun) add(shard, Counter::NeverBegun);
+    if (isFulfilled(outcome)) {
+      add(shard, Counter::Completed);
+    } else {
+      add(shard, isFailure(outcome) ? Counter::Failed : Counter::Cancelled);
+    }
+  }
+
+  uint64_t operator[](Counter counter) const {
+    uint64_t sum = 0;
+    for (const Shard& shard : shards_) sum += shard.counts[static_cast<size_t>(counter)].load();
+    return sum;
+  }
+
+  void absorb(const Counters& other) {
+    for (size_t i = 0; i < kCounters; ++i) shards_[0].counts[i] += other[static_cast<Counter>(i)];
+  }
+
+ private:
+  static constexpr size_t kCounters = static_cast<size_t>(Counter::Suspensions) + 1;
+  static constexpr size_t kShards = 64;
+
+  struct alignas(kCacheLine) Shard {
+    std::array<std::atomic<uint64_t>, kCounters> counts{};
+  };
+  std::array<Shard, kShards> shards_;
+};
+
+}  // namespace ga

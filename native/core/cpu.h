@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+
+namespace ga {
+
+/// Fields that different threads write are kept this far apart.
+inline constexpr size_t kCacheLine = 64;
+
+/// One step of a busy wait.
+inline void cpuRelax() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#else
+  // `yield` does nothing on most arm64 cores; `isb` takes about as long as x86's `pause`.
+  __asm__ volatile("isb" ::: "memory");
+#endif
+}
+
+}  // namespace ga

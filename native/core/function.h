@@ -1,0 +1,87 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "core/clock.h"
+#include "core/lock.h"
+
+namespace ga {
+
+/// What is known about a function, from its declaration or from watching it run.
+/// Shared with TypeScript.
+enum class Trait : uint8_t {
+  DeclaredAsync = 1,
+  ReturnsPromise = 2,
+  ReturnsValue = 4,
+  Waits = 8,
+  TiesUpLane = 16,
+};
+
+/// A function that tasks call. Its traits decide where they may run.
+class Function {
+ public:
+  Function(int32_t id, std::string address) : id_(id), address_(std::move(address)) {}
+
+  int32_t id() const { return id_; }
+  /// Tells a lane where to find the function. The core never looks inside.
+  const std::string& address() const { return address_; }
+
+  bool has(Trait trait) const { return (traits_.load() & static_cast<uint8_t>(trait)) != 0; }
+  void learn(Trait trait) {
+    if (!has(trait)) traits_.fetch_or(static_cast<uint8_t>(trait));
+  }
+
+  /// Its tasks can share a lane with other pending tasks.
+  bool isAsync() const { return has(Trait::DeclaredAsync) || (has(Trait::ReturnsPromise) && !has(Trait::Waits)); }
+
+  /// Its tasks need no event loop, so they can run on a stack that is waiting.
+  bool isSynchronous() const { return (has(Trait::ReturnsValue) || has(Trait::Waits)) && !has(Trait::ReturnsPromise); }
+
+  /// Its tasks end in less time than it takes to wake another lane.
+  bool isBrief() const { return slowRuns_.load() < kSlowRunsToDoubt; }
+
+  void recordRunTime(Duration time) {
+    const uint8_t before = slowRuns_.load();
+    const uint8_t after = time < kBrief ? 0 : std::min<uint8_t>(before + 1, kSlowRunsToDoubt);
+    if (after != before) slowRuns_.store(after);
+  }
+
+ private:
+  static constexpr Duration kBrief = 5us;
+  /// One slow sample may be a garbage collection.
+  static constexpr uint8_t kSlowRunsToDoubt = 2;
+
+  const int32_t id_;
+  const std::string address_;
+  std::atomic<uint8_t> traits_{0};
+  std::atomic<uint8_t> slowRuns_{kSlowRunsToDoubt};
+};
+
+/// Gives each function one number that is the same on every thread.
+class FunctionRegistry {
+ public:
+  Function& intern(std::string address) {
+    const Guard guard(mutex_);
+    if (const auto known = byAddress_.find(address); known != byAddress_.end()) return *known->second;
+    Function& added = functions_.emplace_back(static_cast<int32_t>(functions_.size()), std::move(address));
+    byAddress_.emplace(added.address(), &added);
+    return added;
+  }
+
+  Function& at(int32_t id) {
+    const Guard guard(mutex_);
+    return functions_.at(static_cast<size_t>(id));
+  }
+
+ private:
+  Mutex mutex_;
+  std::deque<Function> functions_ GA_GUARDED_BY(mutex_);
+  std::unordered_map<std::string_view, Function*> byAddress_ GA_GUARDED_BY(mutex_);
+};
+
+}  // namespace ga

@@ -1,0 +1,79 @@
+#pragma once
+
+// A future goes from Pending to one other outcome, once, under its lock.
+//
+//   settle: lock, store the result, take the listeners, unlock, call them, deliver to the inbox.
+//   listen: lock; if pending, add the listener; otherwise unlock and call it now.
+//
+// Both look at the outcome under the same lock, so a listener is called exactly once however the
+// two interleave, and never with the lock held.
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "core/lock.h"
+#include "core/outcome.h"
+#include "core/ref.h"
+
+namespace ga {
+
+class Inbox;
+class Scope;
+
+/// A thread's number for an object that its JavaScript refers to.
+using Handle = int32_t;
+inline constexpr Handle kNoHandle = -1;
+
+class Future : public Shared {
+ public:
+  using Listener = std::function<void(const Result&)>;
+
+  /// False if it had settled already. The caller holds a reference, and no lock.
+  bool settle(Result result);
+  void listen(Listener listener);
+
+  /// Names the one thread that receives the result. Called before any other can see the future.
+  void addressTo(Inbox& inbox, Handle handle) {
+    inbox_ = &inbox;
+    handle_ = handle;
+  }
+  Handle handle() const { return handle_; }
+  bool isDelivered() const { return delivered_.load(); }
+
+  Outcome outcome() const { return outcome_.load(); }
+  Result result() const { return {outcome(), message_}; }
+  /// For the addressee, who is the last to read a value. Failures may have further readers.
+  Result takeResult() { return isFailure(outcome()) ? result() : Result{outcome(), std::move(message_)}; }
+
+  // Relaxed: whoever judges a failure unobserved first synchronises with the observer's task end.
+  void observe() { observed_.store(true, std::memory_order_relaxed); }
+  bool isObserved() const { return observed_.load(std::memory_order_relaxed); }
+
+  virtual void cancel() { settle({Outcome::Cancelled}); }
+
+  /// The tasks that have to end before this settles, which a waiter may therefore run itself.
+  virtual Scope* work() { return nullptr; }
+
+ protected:
+  /// Immutable once settled. Until then a task keeps its arguments here.
+  Message message_;
+
+ private:
+  friend class Inbox;
+  using Listeners = std::vector<Listener>;
+
+  static void notify(std::unique_ptr<Listeners> listeners, Result result);
+
+  SpinLock settleLock_;
+  std::atomic<Outcome> outcome_{Outcome::Pending};
+  std::atomic<bool> observed_{false};
+  std::atomic<bool> delivered_{false};
+  Handle handle_ = kNoHandle;
+  Inbox* inbox_ = nullptr;
+  Future* nextInInbox_ = nullptr;
+  std::unique_ptr<Listeners> listeners_ GA_GUARDED_BY(settleLock_);
+};
+
+}  // namespace ga

@@ -1,0 +1,101 @@
+#include "core/group.h"
+
+namespace ga {
+namespace {
+
+class Joiner final : public Future {
+ public:
+  explicit Joiner(Group& group) : group_(&group) {}
+  Scope* work() override { return group_.get(); }
+
+ private:
+  const Ref<Group> group_;
+};
+
+}  // namespace
+
+Group::~Group() {
+  // Nobody can join any more. A maker answers for the failure itself.
+  if (failure_ && !maker_) failures_.report(*failure_);
+}
+
+Ref<Future> Group::makeJoiner() { return makeRef<Joiner>(*this); }
+
+void Group::join(Ref<Future> joiner) {
+  Result result;
+  {
+    const Guard guard(lock_);
+    if (!children_.empty()) {
+      joiners_.push_back(std::move(joiner));
+      return;
+    }
+    result = endRound();
+  }
+  joiner->settle(std::move(result));
+}
+
+Scope::Adoption Group::adopt(Scope& child) {
+  const Guard guard(lock_);
+  if (children_.empty()) {
+    retain();  // Until the last member has ended.
+    engineGroup_->hold();
+    if (maker_ && maker_->adopt(*this) == Adoption::Cancelled) cancelled_.store(true);
+  }
+  child.parent_ = this;
+  children_.pushBack(child);
+  return isCancelled() ? Adoption::Cancelled : Adoption::Accepted;
+}
+
+void Group::disown(Scope& child, Future* failure, Aftermath& aftermath) {
+  Ref<Group> self;
+  std::vector<Ref<Future>> joiners;
+  Result result;
+  {
+    const Guard guard(lock_);
+    children_.remove(child);
+    if (failure && !failure_) {
+      failure_ = Ref<Future>(failure);
+      cancelRound(aftermath);
+    }
+    if (!children_.empty()) return;
+    self = Ref<Group>::adopt(this);
+    joiners.swap(joiners_);
+    if (!joiners.empty()) result = endRound();
+    leaveMaker(aftermath);
+  }
+  for (const Ref<Future>& joiner : joiners) joiner->settle(result);
+}
+
+void Group::cancelSelf(Aftermath& aftermath) {
+  const Guard guard(lock_);
+  cancelRound(aftermath);
+}
+
+void Group::cancelRound(Aftermath& aftermath) {
+  if (isCancelled()) return;
+  cancelled_.store(true);
+  engineGroup_->cancel();
+  cancelChildren(aftermath);
+}
+
+Result Group::endRound() {
+  engineGroup_->endRound();
+  const bool cancelled = cancelled_.exchange(false);
+  failurePassedOn_ = false;
+  if (const Ref<Future> failure = std::move(failure_)) {
+    failure->observe();
+    return failure->result();
+  }
+  return {Outcome::Text, Message::ofText(cancelled ? "cancelled" : "complete")};
+}
+
+void Group::leaveMaker(Aftermath& aftermath) {
+  Future* unjoined = failure_ && !std::exchange(failurePassedOn_, true) ? failure_.get() : nullptr;
+  if (Scope* maker = std::exchange(parent_, nullptr)) {
+    maker->disown(*this, unjoined, aftermath);
+  } else if (unjoined) {
+    failures_.reportAtExit(*unjoined);
+  }
+}
+
+}  // namespace ga

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/message.h"
+
+namespace ga {
+
+/// How a future ended, and with that what its message holds.
+/// Shared with TypeScript.
+enum class Outcome : uint8_t {
+  Pending,
+  Value,      // An encoded value.
+  Nothing,    // No message: `undefined`.
+  Text,       // A string in UTF-8.
+  Cancelled,  // No message, or the encoded error that the task threw while it stopped.
+  Thrown,     // An encoded error.
+  LaneLost,   // The cause as text.
+  Limit,      // The limit as text.
+};
+
+inline bool isFulfilled(Outcome outcome) { return outcome != Outcome::Pending && outcome < Outcome::Cancelled; }
+
+/// A failure has to be observed by someone; a cancellation does not.
+inline bool isFailure(Outcome outcome) { return outcome > Outcome::Cancelled; }
+
+struct Result {
+  Outcome outcome = Outcome::Nothing;
+  Message message{};
+};
+
+}  // namespace ga

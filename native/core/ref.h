@@ -1,0 +1,74 @@
+#pragma once
+
+#include <atomic>
+#include <concepts>
+#include <cstdint>
+#include <utility>
+
+namespace ga {
+
+/// An object with an intrusive reference count, which starts at one.
+class Shared {
+ public:
+  Shared() = default;
+  Shared(const Shared&) = delete;
+  Shared& operator=(const Shared&) = delete;
+  virtual ~Shared() = default;
+
+  // Relaxed: the caller's own reference already orders this with the deletion.
+  void retain() const { refs_.fetch_add(1, std::memory_order_relaxed); }
+
+  void release() const {
+    if (isUnique() || refs_.fetch_sub(1) == 1) delete this;
+  }
+
+  bool isUnique() const { return refs_.load() == 1; }
+
+ private:
+  mutable std::atomic<uint32_t> refs_{1};
+};
+
+template <class T>
+class Ref {
+ public:
+  Ref() = default;
+  Ref(std::nullptr_t) {}
+  explicit Ref(T* object) : object_(object) {
+    if (object_) object_->retain();
+  }
+  Ref(const Ref& other) : Ref(other.object_) {}
+  Ref(Ref&& other) noexcept : object_(other.leak()) {}
+  template <std::derived_from<T> U>
+  Ref(Ref<U> other) : object_(other.leak()) {}
+  ~Ref() {
+    if (object_) object_->release();
+  }
+
+  Ref& operator=(Ref other) noexcept {
+    std::swap(object_, other.object_);
+    return *this;
+  }
+
+  /// Takes over a reference that `leak` gave up.
+  static Ref adopt(T* object) {
+    Ref ref;
+    ref.object_ = object;
+    return ref;
+  }
+
+  T* leak() { return std::exchange(object_, nullptr); }
+  T* get() const { return object_; }
+  T* operator->() const { return object_; }
+  T& operator*() const { return *object_; }
+  explicit operator bool() const { return object_ != nullptr; }
+
+ private:
+  T* object_ = nullptr;
+};
+
+template <class T, class... Args>
+Ref<T> makeRef(Args&&... args) {
+  return Ref<T>::adopt(new T(std::forward<Args>(args)...));
+}
+
+}  // namespace ga

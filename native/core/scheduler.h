@@ -1,0 +1,117 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <memory>
+
+#include "core/counters.h"
+#include "core/engine.h"
+#include "core/failure_log.h"
+#include "core/ledger.h"
+#include "core/task_queue.h"
+
+namespace ga {
+
+class Scheduler;
+
+/// Finds threads for queued tasks.
+class Dispatcher {
+ public:
+  struct Work {
+    bool async;
+    bool brief;
+    /// It went to the queue of the thread that started it, which may well run it itself.
+    bool local;
+  };
+
+  /// Called after each push.
+  virtual void offer(Scheduler& scheduler, Work work) = 0;
+
+ protected:
+  ~Dispatcher() = default;
+};
+
+/// Who is taking a scheduler's tasks. The dispatcher keeps these.
+struct Crew {
+  /// Threads that take any task, and hold a slot or have asked for one.
+  std::atomic<int> serving{0};
+  /// Those of them that are inside a task which is not brief.
+  std::atomic<int> onLongTasks{0};
+  /// Threads with pending async tasks, which take only more of those.
+  std::atomic<int> sharing{0};
+  /// Those of them that sleep until they are told of new work.
+  std::atomic<int> listening{0};
+  /// Carriers that hold a slot or wait for one, and those of them that wait.
+  std::atomic<int> carriers{0};
+  std::atomic<int> readyCarriers{0};
+  /// Threads that have a carrier, parked or not.
+  std::atomic<int> engineUsers{0};
+  /// Serving threads that are about to look at the queues.
+  alignas(kCacheLine) std::atomic<int> searching{0};
+};
+
+/// An engine's slots, and the tasks that wait for them: an arena, or the green scheduler.
+class Scheduler final : public Shared {
+ public:
+  using EngineFactory = std::function<std::unique_ptr<Engine>(int slots)>;
+  enum class Kind : uint8_t { Green, Arena };
+
+  struct Queues {
+    /// Taken newest first and before roots: depth first keeps few tasks waiting at once.
+    TaskQueue nested;
+    TaskQueue roots;
+
+    size_t size() const { return nested.size() + roots.size(); }
+  };
+
+  Scheduler(Kind kind, int slots, EngineFactory makeEngine, Dispatcher& dispatcher, FailureLog& failures)
+      : kind_(kind), slots_(slots), makeEngine_(std::move(makeEngine)), dispatcher_(dispatcher), failures_(failures) {}
+
+  Kind kind() const { return kind_; }
+  int slots() const { return slots_.load(); }
+  /// Only while the engine is stopped.
+  void setSlots(int slots) { slots_.store(slots); }
+  /// A carrier is waiting for a slot that another holds.
+  bool isContended() const { return crew.readyCarriers.load() > 0 && crew.carriers.load() > slots(); }
+
+  /// Starts the engine if need be. It stays valid while the caller is counted in `crew.engineUsers`.
+  Engine& engine();
+  /// Joins the engine's threads, unless it is in use. It starts again when it is needed.
+  bool stopEngine();
+
+  void submit(Task& task, TaskQueue* local);
+  /// Roots first.
+  std::array<TaskQueue*, 5> queues() {
+    return {&held, &synchronous.roots, &async.roots, &synchronous.nested, &async.nested};
+  }
+  size_t queued() const { return synchronous.size() + async.size() + held.size(); }
+
+  bool isClosed() const { return closed_.load(); }
+  void close() { closed_.store(true); }
+
+  Ledger& ledger() { return ledger_; }
+  Counters& counters() { return counters_; }
+  FailureLog& failures() { return failures_; }
+
+  Queues synchronous;
+  Queues async;
+  /// Roots that would tie up a lane, put aside while too few lanes are left.
+  TaskQueue held;
+  Crew crew;
+
+ private:
+  const Kind kind_;
+  std::atomic<int> slots_;
+  std::atomic<bool> closed_{false};
+  const EngineFactory makeEngine_;
+  Dispatcher& dispatcher_;
+  FailureLog& failures_;
+  Ledger ledger_;
+  Counters counters_;
+  Mutex engineMutex_;
+  /// Last, so that its carriers end while the crew is still there.
+  std::unique_ptr<Engine> engine_ GA_GUARDED_BY(engineMutex_);
+};
+
+}  // namespace ga

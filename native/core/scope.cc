@@ -1,0 +1,42 @@
+#include "core/scope.h"
+
+#include "core/task.h"
+
+namespace ga {
+
+void Scope::cancelTree() {
+  Aftermath aftermath;
+  cancelSelf(aftermath);
+  aftermath.run();
+}
+
+void Scope::cancelChildren(Aftermath& aftermath) {
+  for (Scope* child = children_.front(); child; child = Children::next(*child)) {
+    aftermath.toCancel.emplace_back(*child);
+  }
+}
+
+void Scope::Aftermath::complete(Task& task) {
+  if (nextToComplete) toComplete.push_back(nextToComplete);
+  nextToComplete = &task;
+}
+
+// Cancellations go first, so that no task starts in the time that completions take.
+void Scope::Aftermath::run() {
+  for (;;) {
+    if (!toCancel.empty()) {
+      const Held next = std::move(toCancel.back());
+      toCancel.pop_back();
+      next.scope->cancelSelf(*this);
+    } else if (nextToComplete) {
+      std::exchange(nextToComplete, nullptr)->complete(*this);
+    } else if (!toComplete.empty()) {
+      nextToComplete = toComplete.back();
+      toComplete.pop_back();
+    } else {
+      return;
+    }
+  }
+}
+
+}  // namespace ga

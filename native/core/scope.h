@@ -1,0 +1,84 @@
+#pragma once
+
+// Tasks and groups form a tree. A scope ends after its children, and cancellation flows down.
+//
+//   adopt:  under the parent's lock, link the child and learn whether the parent is cancelled.
+//   cancel: under the scope's lock, set the flag and take references to the children.
+//
+// So a child is either seen by the cancellation or sees it. Only a group ever holds two of these
+// locks, its own and then its maker's. Whatever follows from a change is collected in an Aftermath
+// and done with no lock held, in a loop, because the tree may be a million deep.
+
+#include <atomic>
+#include <vector>
+
+#include "core/future.h"
+#include "core/list.h"
+
+namespace ga {
+
+class Task;
+
+class Scope {
+ public:
+  /// Keeps a scope alive once its parent's lock is gone.
+  struct Held {
+    explicit Held(Scope& held) : scope(&held), reference(&held.self()) {}
+    Scope* scope;
+    Ref<Shared> reference;
+  };
+
+  bool isCancelled() const { return cancelled_.load(); }
+  /// Null for a group.
+  virtual Task* asTask() = 0;
+
+  /// Cancels this scope and everything under it.
+  void cancelTree();
+
+  /// Calls `visit` with each child, oldest first and under the lock, until it returns false.
+  template <class Visit>
+  void visitChildren(Visit visit) {
+    const Guard guard(lock_);
+    for (Scope* child = children_.front(); child && visit(*child); child = Children::next(*child)) {
+    }
+  }
+
+ protected:
+  friend class Group;
+  friend class Task;
+
+  enum class Adoption : uint8_t { Accepted, Cancelled, TooLate };
+
+  struct Aftermath {
+    std::vector<Held> toCancel;
+    std::vector<Task*> toComplete;
+    /// The usual case, one task, without an allocation.
+    Task* nextToComplete = nullptr;
+
+    void complete(Task& task);
+    void run();
+  };
+
+  ~Scope() = default;
+
+  virtual Shared& self() = 0;
+  virtual Adoption adopt(Scope& child) = 0;
+  /// `child` has ended. `failure` is the future that failed, if this scope may have to answer for it.
+  virtual void disown(Scope& child, Future* failure, Aftermath& aftermath) = 0;
+  /// Cancels this scope alone, and leaves its children to the aftermath.
+  virtual void cancelSelf(Aftermath& aftermath) = 0;
+
+  void cancelChildren(Aftermath& aftermath) GA_REQUIRES(lock_);
+
+  SpinLock lock_;
+  /// Written under the lock.
+  std::atomic<bool> cancelled_{false};
+  /// Set on adoption. A parent outlives its children.
+  Scope* parent_ = nullptr;
+  /// Guarded by the parent's lock.
+  Link<Scope> siblings_;
+  using Children = List<Scope, &Scope::siblings_>;
+  Children children_ GA_GUARDED_BY(lock_);
+};
+
+}  // namespace ga

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <thread>
+
+#include "core/clock.h"
+#include "core/cpu.h"
+
+namespace ga {
+
+/// About what it costs to put a thread to sleep and wake it again.
+inline constexpr Duration kSpinTime = 50us;
+
+/// Polls `done` for at most `budget`.
+template <class Done>
+bool spinUntil(Duration budget, Done done) {
+  constexpr int kRelaxesPerPoll = 4;
+  // With one CPU, whoever we wait for cannot run while we spin.
+  static const bool worthwhile = std::thread::hardware_concurrency() > 1;
+  if (!worthwhile) return done();
+  const Time deadline = Clock::now() + budget;
+  while (!done()) {
+    if (Clock::now() >= deadline) return false;
+    for (int i = 0; i < kRelaxesPerPoll; ++i) cpuRelax();
+  }
+  return true;
+}
+
+/// Spins less and less often while spinning does not pay, so that a thread which waits for long
+/// tasks leaves the CPU to them.
+class Spinner {
+ public:
+  template <class Done>
+  bool spin(Done done) {
+    if (skips_ > 0) {
+      --skips_;
+      return false;
+    }
+    if (spinUntil(kSpinTime, done)) {
+      penalty_ = 0;
+      return true;
+    }
+    skips_ = penalty_;
+    penalty_ = std::min(2 * penalty_ + 1, kMostSkips);
+    return false;
+  }
+
+ private:
+  static constexpr int kMostSkips = 63;
+  int skips_ = 0;
+  int penalty_ = 0;
+};
+
+}  // namespace ga

@@ -1,0 +1,173 @@
+#include "core/task.h"
+
+#include "core/check.h"
+#include "core/inbox.h"
+#include "core/scheduler.h"
+
+namespace ga {
+
+Task::Task(uint64_t id, Function& function, Scheduler& scheduler, uint8_t flags, Message arguments)
+    : flags_(flags), id_(id), function_(function), scheduler_(&scheduler) {
+  message_ = std::move(arguments);
+}
+
+Task::Rare& Task::rare() {
+  if (!rare_) rare_ = std::make_unique<Rare>();
+  return *rare_;
+}
+
+std::string Task::name() {
+  const Guard guard(lock_);
+  return rare_ ? rare_->name : std::string();
+}
+
+void Task::start(Scope* parent, bool nested, TaskQueue* local) {
+  retain();  // Until `complete`.
+  nested_ = nested;
+  const Adoption adoption = parent ? parent->adopt(*this) : Adoption::Accepted;
+  if (adoption == Adoption::Cancelled) {
+    end({Outcome::Cancelled});
+    return;
+  }
+  scheduler_->submit(*this, local);
+}
+
+TaskQueue* Task::claim() {
+  // A task may move between queues, so one failed removal proves nothing.
+  while (TaskQueue* queue = queue_.load()) {
+    if (queue->remove(*this)) return queue;
+  }
+  return nullptr;
+}
+
+Message Task::begin(Inbox& runner, uint8_t shard) {
+  begun_ = true;
+  shard_ = shard;
+  scheduler_->counters().add(shard, Counter::Begun);
+  runner_.store(&runner);
+  return std::move(message_);
+}
+
+void Task::end(Result result) {
+  Aftermath aftermath;
+  {
+    const Guard guard(lock_);
+    endBody(std::move(result), aftermath);
+  }
+  aftermath.run();
+}
+
+void Task::endWith(Future& source) {
+  runner_.store(nullptr);
+  source.observe();
+  source.listen([this](const Result& result) { end(result); });
+}
+
+void Task::watchCancellation(Ref<Future> watcher) {
+  {
+    const Guard guard(lock_);
+    if (!isCancelled()) {
+      rare().cancellationWatcher = std::move(watcher);
+      return;
+    }
+  }
+  watcher->cancel();
+}
+
+void Task::advance(Phase from, Phase to) {
+  check(phase_ == from, "a task goes through each phase once");
+  phase_ = to;
+}
+
+void Task::endBody(Result result, Aftermath& aftermath) {
+  advance(Phase::Open, Phase::Returned);
+  // Relaxed: a canceller that still reads the inbox only causes a needless alert.
+  runner_.store(nullptr, std::memory_order_relaxed);
+  bodyOutcome_ = result.outcome;
+  message_ = std::move(result.message);
+  review(aftermath);
+}
+
+/// Decides what follows once the body has returned, and again as each child ends.
+void Task::review(Aftermath& aftermath) {
+  if (children_.empty()) {
+    advance(Phase::Returned, Phase::Ended);
+    aftermath.complete(*this);
+  } else if (!doomed_ && (!isFulfilled(bodyOutcome_) || unobservedFailure())) {
+    doomed_ = true;
+    cancelChildren(aftermath);
+  }
+}
+
+Scope::Adoption Task::adopt(Scope& child) {
+  const Guard guard(lock_);
+  if (phase_ == Phase::Ended) return Adoption::TooLate;
+  child.parent_ = this;
+  children_.pushBack(child);
+  return doomed_ || isCancelled() ? Adoption::Cancelled : Adoption::Accepted;
+}
+
+void Task::disown(Scope& child, Future* failure, Aftermath& aftermath) {
+  const Guard guard(lock_);
+  children_.remove(child);
+  if (failure && !failure->isObserved()) addUnobserved(rare().failures, *failure);
+  if (phase_ == Phase::Returned) review(aftermath);
+}
+
+void Task::cancelSelf(Aftermath& aftermath) {
+  Ref<Future> watcher;
+  {
+    const Guard guard(lock_);
+    if (phase_ == Phase::Ended || isCancelled()) return;
+    cancelled_.store(true);
+    // The lock keeps the task from completing, and so keeps its scheduler's queues alive.
+    if (claim()) {
+      endBody({Outcome::Cancelled}, aftermath);
+      return;
+    }
+    cancelChildren(aftermath);
+    if (rare_) watcher = std::move(rare_->cancellationWatcher);
+  }
+  if (watcher) watcher->cancel();
+  if (Inbox* runner = runner_.load()) runner->alert();
+}
+
+Future* Task::unobservedFailure() const {
+  if (!rare_) return nullptr;
+  for (const Ref<Future>& failure : rare_->failures) {
+    if (!failure->isObserved()) return failure.get();
+  }
+  return nullptr;
+}
+
+Result Task::finalResult() {
+  Result result{bodyOutcome_, std::move(message_)};
+  if (Future* failure = unobservedFailure(); failure && !isFailure(result.outcome)) {
+    failure->observe();
+    result = failure->result();
+  }
+  if (!isCancelled() || result.outcome == Outcome::Cancelled) return result;
+  return {Outcome::Cancelled, result.outcome == Outcome::Thrown ? std::move(result.message) : Message()};
+}
+
+// The order is what others rely on: the counters are right once the future has settled, and the
+// future has settled once its parent, its group or its arena's `idle` has.
+void Task::complete(Aftermath& aftermath) {
+  const Ref<Task> self = Ref<Task>::adopt(this);
+  Result result = finalResult();
+  const bool failed = isFailure(result.outcome);
+  scheduler_->counters().addEnd(shard_, result.outcome, begun_);
+  if (rare_) {
+    rare_->failures.clear();
+    if (const Ref<Future> watcher = std::move(rare_->cancellationWatcher)) watcher->settle({});
+  }
+  settle(std::move(result));
+  if (parent_) {
+    parent_->disown(*this, failed ? this : nullptr, aftermath);
+  } else if (failed) {
+    scheduler_->failures().report(*this);
+  }
+  if (ticket_ != Ledger::kNoTicket) scheduler_->ledger().end(ticket_);
+}
+
+}  // namespace ga

@@ -1,0 +1,124 @@
+#pragma once
+
+// One call of a function.
+//
+//   Open ──end──► Returned ──last child ends──► Ended ──complete──► its future settles
+//
+// While Open, a task is in a queue or belongs to whoever took it out, and that party alone calls
+// `end`. Taking it out happens under the queue's lock, so of a lane that wants to run it and a
+// thread that wants to cancel it exactly one succeeds.
+//
+//   runner:    publish its inbox, later read the cancelled flag before each sleep.
+//   canceller: set the flag, then alert the inbox if there is one.
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/function.h"
+#include "core/future.h"
+#include "core/ledger.h"
+#include "core/scope.h"
+
+namespace ga {
+
+class Scheduler;
+class TaskQueue;
+
+/// Shared with TypeScript.
+enum class TaskFlag : uint8_t {
+  Detached = 1,
+  Dedicated = 2,
+};
+
+class Task final : public Future, public Scope {
+ public:
+  Task(uint64_t id, Function& function, Scheduler& scheduler, uint8_t flags, Message arguments);
+
+  uint64_t id() const { return id_; }
+  Function& function() const { return function_; }
+  /// Valid until the task completes.
+  Scheduler& scheduler() const { return *scheduler_; }
+  bool isOn(const Scheduler* scheduler) const { return scheduler_ == scheduler; }
+  uint8_t flags() const { return flags_; }
+  bool has(TaskFlag flag) const { return (flags_ & static_cast<uint8_t>(flag)) != 0; }
+  bool sharesLane() const { return function_.isAsync() && !has(TaskFlag::Dedicated); }
+  /// Some task may be blocked until this one ends.
+  bool isNested() const { return nested_; }
+  bool isRunning() const { return runner_.load() != nullptr; }
+
+  // Before `start`.
+  void setName(std::string_view name) { rare().name = name; }
+  void setTicket(Ledger::Ticket ticket) { ticket_ = ticket; }
+
+  /// Empty unless the task was given a name other than its function's.
+  std::string name();
+
+  /// Links the task into `parent`, if any, and queues it: in `local` if that is given and fits.
+  void start(Scope* parent, bool nested, TaskQueue* local);
+
+  /// Takes the task out of its queue, and returns that. Null if it is in none.
+  TaskQueue* claim();
+  /// Called by whoever took the task out of its queue to run it. Returns the arguments.
+  Message begin(Inbox& runner, uint8_t shard);
+  void end(Result result);
+  /// Ends the task with the result of `source` when that settles. Until then it needs no lane.
+  void endWith(Future& source);
+
+  /// `watcher` rejects when the task is cancelled, and is fulfilled if the task ends otherwise.
+  void watchCancellation(Ref<Future> watcher);
+
+  void cancel() override { cancelTree(); }
+  Scope* work() override { return this; }
+  Task* asTask() override { return this; }
+
+ private:
+  friend class Group;
+  friend class Scope;
+  friend class TaskQueue;
+
+  enum class Phase : uint8_t { Open, Returned, Ended };
+
+  /// What most tasks do without.
+  struct Rare {
+    std::string name;
+    Ref<Future> cancellationWatcher;
+    /// Children that failed while nobody had observed them.
+    std::vector<Ref<Future>> failures;
+  };
+
+  Shared& self() override { return *this; }
+  Adoption adopt(Scope& child) override;
+  void disown(Scope& child, Future* failure, Aftermath& aftermath) override;
+  void cancelSelf(Aftermath& aftermath) override;
+
+  Rare& rare();
+  void advance(Phase from, Phase to) GA_REQUIRES(lock_);
+  void endBody(Result result, Aftermath& aftermath) GA_REQUIRES(lock_);
+  void review(Aftermath& aftermath) GA_REQUIRES(lock_);
+  Future* unobservedFailure() const;
+  Result finalResult();
+  void complete(Aftermath& aftermath);
+
+  Phase phase_ GA_GUARDED_BY(lock_) = Phase::Open;
+  /// The task is going to fail, so its children are cancelled.
+  bool doomed_ GA_GUARDED_BY(lock_) = false;
+  /// How the body ended. The message waits in `message_`.
+  Outcome bodyOutcome_ = Outcome::Pending;
+  const uint8_t flags_;
+  bool nested_ = false;
+  bool begun_ = false;
+  uint8_t shard_ = 0;
+  const uint64_t id_;
+  Function& function_;
+  Scheduler* const scheduler_;
+  Ledger::Ticket ticket_ = Ledger::kNoTicket;
+  std::atomic<Inbox*> runner_{nullptr};
+  /// Written under that queue's lock, which also guards the link.
+  std::atomic<TaskQueue*> queue_{nullptr};
+  Link<Task> queueLink_;
+  /// Guarded by the lock between `start` and Ended, and single-threaded outside.
+  std::unique_ptr<Rare> rare_;
+};
+
+}  // namespace ga

@@ -1,0 +1,129 @@
+// How a JavaScript thread blocks: in `wait`, and to enter an arena.
+//
+//   waiter: park its slot, set `suspended_`, sleep until the future is delivered, then until the
+//           slot is lent again.
+//   sender: deliver, and if it finds `suspended_`, clear it and resume the slot.
+//
+// The waiter ends its own suspension if nobody else has. The mutex lets exactly one of them do it, so
+// each park is resumed once. Resuming from the sender saves a wake-up, and puts the waiter in line
+// for a slot before the sender's lane can start another task.
+
+#include "lane/client.h"
+#include "lane/runtime.h"
+
+namespace ga {
+
+Wake Client::wait(Future& future, Task* waiter, Time deadline) {
+  future.observe();
+  if (waiter) waiter->function().learn(Trait::Waits);
+  if (inbox_.hasMail()) return Wake::Done;
+  if (waiter && waiter->isCancelled()) return Wake::Cancelled;
+  const Entry* entry = innermostEntry();
+  if (entry && entry->arena->isContended()) return waitSlow(future, waiter, deadline);
+  Wake wake = Wake::Done;
+  if (linger(future, waiter, !entry && deadline == kNever, wake)) return wake;
+  return waitSlow(future, waiter, deadline);
+}
+
+Wake Client::waitSlow(Future& future, Task* waiter, Time deadline) {
+  inbox_.clearAlert();
+  if (inbox_.hasMail() || (waiter && waiter->isCancelled()) || Clock::now() >= deadline) return Wake::Done;
+  if (waiter) waiter->function().learn(Trait::TiesUpLane);
+
+  parkSlot();
+  {
+    const Guard guard(suspensionMutex_);
+    suspended_.store(true);
+  }
+  inbox_.await(&future);
+  const bool alive = block([&] { return future.isDelivered() || inbox_.isAlerted() || !suspended_.load(); }, deadline);
+  inbox_.await(nullptr);
+  endSuspension();
+  return alive && awaitSlot() ? Wake::Done : Wake::Stopping;
+}
+
+void Client::onMail(bool urgent) {
+  if (!urgent) {
+    doorbell_.ringEventLoop();
+  } else if (!suspended_.load() || !endSuspension()) {
+    doorbell_.ring();
+  }
+}
+
+/// True if the thread will be rung when it has its slot back.
+bool Client::endSuspension() {
+  const Guard guard(suspensionMutex_);
+  if (!suspended_.exchange(false)) return false;
+  resumeSlot();
+  return innermostEntry() || ownLoan();
+}
+
+// Node cannot interrupt a thread in native code, and gives no notice when it terminates one, so a
+// sleeper looks from time to time.
+bool Client::sleep(Time deadline) {
+  const Duration interval = runtime_.isExiting() ? 1ms : 100ms;
+  return doorbell_.sleepUntil(std::min(deadline, Clock::now() + interval)) || !thread_->isStopping();
+}
+
+Client::Entry* Client::innermostEntry() {
+  for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
+    if (entry->loan) return &*entry;
+  }
+  return nullptr;
+}
+
+void Client::parkSlot() {
+  if (Entry* entry = innermostEntry()) {
+    entry->arena->counters().add(0, Counter::Suspensions);
+    entry->loan->park();
+  } else {
+    parkOwn();
+  }
+}
+
+void Client::resumeSlot() {
+  if (Entry* entry = innermostEntry()) {
+    entry->loan->resume();
+  } else {
+    resumeOwn();
+  }
+}
+
+bool Client::awaitSlot() {
+  const Entry* entry = innermostEntry();
+  const Loan* loan = entry ? entry->loan.get() : ownLoan();
+  return !loan || block([loan] { return loan->isLent(); });
+}
+
+Wake Client::enter(Scheduler& arena, Task* running) {
+  const Ledger::Ticket ticket = arena.ledger().accept();
+  if (!admits({running, nullptr, &arena})) {
+    arena.ledger().end(ticket);
+    return Wake::Closed;
+  }
+  Ref<Loan> loan;
+  if (currentScheduler(running) != &arena) {
+    // Keeping the outer slot would hang a closure that waits for a task of the outer arena.
+    parkSlot();
+    loan = Loan::request(arena, doorbell_, Loan::Entry::FromOutside);
+  }
+  entries_.push_back({Ref<Scheduler>(&arena), std::move(loan), ticket});
+  return awaitSlot() ? Wake::Done : Wake::Stopping;
+}
+
+Wake Client::leave() {
+  const bool hadLoan = static_cast<bool>(entries_.back().loan);
+  dropEntry();
+  if (!hadLoan) return Wake::Done;
+  resumeSlot();
+  return awaitSlot() ? Wake::Done : Wake::Stopping;
+}
+
+void Client::dropEntry() {
+  const Entry entry = std::move(entries_.back());
+  entries_.pop_back();
+  if (entry.loan) entry.loan->giveBack();
+  entry.arena->ledger().end(entry.ticket);
+}
+
+}  // namespace ga

@@ -1,0 +1,61 @@
+#pragma once
+
+// Wakes a JavaScript thread, wherever it sleeps.
+//
+//   sleeper: arm, check the condition, sleep.
+//   ringer:  make the condition true, ring.
+//
+// `arm` stores and `ring` loads with sequential consistency, so the sleeper sees the condition or
+// the ringer sees the sleeper. Ringing a thread that is awake costs one load.
+
+#include <atomic>
+
+#include "core/lock.h"
+#include "lane/script_thread.h"
+
+namespace ga {
+
+class alignas(kCacheLine) Doorbell {
+ public:
+  enum class State : uint8_t { Awake, InEventLoop, Blocked };
+
+  void connect(ScriptThread* thread) {
+    const Guard guard(mutex_);
+    thread_ = thread;
+  }
+
+  void arm(State state) { state_.store(state); }
+  void disarm() { state_.store(State::Awake); }
+
+  /// For news that a blocked thread can leave until later.
+  void ringEventLoop() {
+    if (state_.load() == State::InEventLoop) ring();
+  }
+
+  void ring() {
+    if (state_.load() == State::Awake) return;
+    const State was = state_.exchange(State::Awake);
+    {
+      const Guard guard(mutex_);
+      if (was == State::InEventLoop && thread_) thread_->wake();
+    }
+    if (was == State::Blocked) rung_.notifyOne();
+  }
+
+  /// After `arm(Blocked)`. False on timeout.
+  bool sleepUntil(Time deadline) {
+    const Guard guard(mutex_);
+    while (state_.load() == State::Blocked) {
+      if (!rung_.wait(mutex_, deadline)) return false;
+    }
+    return true;
+  }
+
+ private:
+  std::atomic<State> state_{State::Awake};
+  Mutex mutex_;
+  Condition rung_;
+  ScriptThread* thread_ GA_GUARDED_BY(mutex_) = nullptr;
+};
+
+}  // namespace ga

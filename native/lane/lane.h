@@ -1,0 +1,134 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lane/async_window.h"
+#include "lane/client.h"
+#include "lane/picker.h"
+#include "lane/seat.h"
+
+namespace ga {
+
+/// Why a lane takes no further task for now.
+/// Shared with TypeScript.
+enum class Hold : uint8_t {
+  None,
+  Loading,    // It is loading the module of a task.
+  Exclusive,  // Its one task has returned a promise and shares the lane with no other.
+};
+
+/// A thread that runs tasks while it holds a slot. The object outlives its thread, and serves the
+/// next thread in the same seat, so that other threads may always point to it.
+class Lane final : public Client {
+ public:
+  /// The task that `next` or `wait` has begun.
+  struct Begun {
+    Handle handle = kNoHandle;
+    Task* task = nullptr;
+    Message arguments;
+    bool onWaitingStack = false;
+  };
+
+  Lane(Runtime& runtime, LanePool& pool, int index);
+
+  void attach(ScriptThread& thread) override;
+  void detach() override;
+  bool turn() override;
+
+  /// Begins the next task. False if there is none, or the event loop is due a turn.
+  bool next();
+  Begun& begun() { return begun_; }
+  Task& running(Handle handle) { return *running_[handle].task; }
+  void finish(Handle handle, Result result);
+  void finishWith(Handle handle, Future& source);
+
+  bool hasTasks() const { return !running_.empty(); }
+  bool isSharing() const { return role() == Role::Sharing; }
+  void setHold(Hold hold);
+  void markLoaded(const Function& function);
+  /// What the lane's tasks are told if its thread ends now.
+  void setCauseOfDeath(std::string cause) { causeOfDeath_ = std::move(cause); }
+
+  /// Bytes of stack that the thread has, and that a task can count on when it runs on a waiter's.
+  static constexpr ptrdiff_t kStackSize = ptrdiff_t{32} * 1024 * 1024;
+  static constexpr ptrdiff_t kStackForTask = ptrdiff_t{4} * 1024 * 1024;
+
+  Seat seat;
+
+ private:
+  struct Running {
+    Task* task = nullptr;
+    /// kNever unless this run is being timed.
+    Time since = kNever;
+  };
+
+  /// The longest that a lane goes on taking tasks before its event loop, or another lane, has a turn.
+  static constexpr Duration kSlice = 1ms;
+
+  Scheduler& scheduler() const { return *seat.scheduler.load(); }
+  Role role() const { return seat.role.load(); }
+
+  // Tasks: lane.cc.
+  Task* take();
+  bool mayTakeAsync() const;
+  bool seesWork() const;
+  size_t asyncLoad() const;
+  void begin(Task& task, bool onWaitingStack);
+  Task& removeRunning(Handle handle);
+  void setOnLongTask(bool onLongTask);
+  void startSearching();
+  void stopSearching();
+  void handOverQueue();
+  TaskQueue* queueFor(const Scheduler& scheduler) override;
+  void onOutsideTask() override;
+
+  // The event loop: lane_turn.cc.
+  void serveSlice();
+  void reviseRole();
+  void reviseWindow();
+  bool spinForWork();
+  void leaveScheduler();
+  void takeOfferedSlot();
+  void takeTurns();
+  void sleepIdle();
+  void sleepWithTasks();
+  void giveBackSlot();
+  void requestSlot();
+
+  // Waiting: lane_wait.cc.
+  bool linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) override;
+  bool mayRunOnThisStack(const Task* waiter) const;
+  bool mayHelpThrough(const Task& task) const;
+  bool tryClaim(Task& task);
+  Task* claimDescendant(Scope& root);
+  Duration patienceFor(Scope* work) const;
+  void parkOwn() override;
+  void resumeOwn() override;
+  Loan* ownLoan() override { return loan_.get(); }
+
+  LanePool& pool_;
+  const uint8_t shard_;
+  Picker picker_;
+  AsyncWindow window_;
+  HandleTable<Running> running_;
+  Begun begun_;
+  std::vector<bool> loaded_;
+  /// Other threads read these two only while the lane is suspended.
+  Ref<Loan> loan_;
+  Role roleBeforeWait_ = Role::Idle;
+  Hold hold_ = Hold::None;
+  bool searching_ = false;
+  bool onLongTask_ = false;
+  unsigned tasksBegun_ = 0;
+  /// The latest reading of the clock; brief tasks seldom pay for one.
+  Time now_;
+  Time sliceEnd_;
+  Time slotSince_;
+  Time fairPickDue_;
+  Time idleSince_;
+  const char* stackBase_ = nullptr;
+  std::string causeOfDeath_;
+};
+
+}  // namespace ga

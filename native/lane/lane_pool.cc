@@ -1,0 +1,247 @@
+#include "lane/lane_pool.h"
+
+#include <algorithm>
+
+#include "lane/lane.h"
+#include "lane/runtime.h"
+
+namespace ga {
+
+LanePool::LanePool(Runtime& runtime) : runtime_(runtime) {}
+
+LanePool::~LanePool() { stopThreads(); }
+
+void LanePool::add(Ref<Scheduler> scheduler) {
+  const Guard guard(mutex_);
+  schedulers_.push_back(std::move(scheduler));
+}
+
+size_t LanePool::synchronousWork(const Scheduler& scheduler) const {
+  size_t work = scheduler.synchronous.size() + (mayTieUpLane() ? scheduler.held.size() : 0);
+  for (size_t i = 0, seats = seatCount(); i < seats; ++i) {
+    const Seat& seat = lane(i).seat;
+    if (seat.scheduler.load() == &scheduler) work += seat.queue.size();
+  }
+  return work;
+}
+
+/// How many more lanes the scheduler could keep busy now.
+int LanePool::demand(const Scheduler& scheduler) const {
+  const Crew& crew = scheduler.crew;
+  const int64_t vacancies = scheduler.slots() - crew.serving.load();
+  if (vacancies <= 0) return 0;
+  const int64_t unclaimed = static_cast<int64_t>(synchronousWork(scheduler)) - crew.searching.load();
+  const int64_t forSynchronous = std::min(vacancies, unclaimed);
+  const int64_t forAsync =
+      std::min(vacancies - crew.sharing.load(), unclaimed + static_cast<int64_t>(scheduler.async.size()));
+  return static_cast<int>(std::max({forSynchronous, forAsync, int64_t{0}}));
+}
+
+bool LanePool::expectsLaneForAsync(const Scheduler& scheduler) const {
+  const Crew& crew = scheduler.crew;
+  if (crew.sharing.load() >= scheduler.slots()) return false;
+  return crew.searching.load() > 0 || (crew.serving.load() + crew.sharing.load() < scheduler.slots() &&
+                                       count(Role::Starting) + count(Role::Idle) > 0);
+}
+
+bool LanePool::mayTieUpLane() const {
+  constexpr int kReservedShare = 4;
+  const int reserve = stalled_.load() ? 1 : std::max(1, limits_.maxLanes / kReservedShare);
+  return count(Role::Tied) < std::max(1, limits_.maxLanes - reserve);
+}
+
+void LanePool::offer(Scheduler& scheduler, Work work) {
+  const Crew& crew = scheduler.crew;
+  if (work.async && crew.listening.load() > 0) wakeListener(scheduler);
+  const int serving = crew.serving.load();
+  if (serving >= scheduler.slots()) return;
+  if (work.brief && serving > (work.local ? 0 : crew.onLongTasks.load())) {
+    monitor_.arm();
+    return;
+  }
+  reinforce(scheduler);
+}
+
+void LanePool::reinforce(Scheduler& scheduler) {
+  if (demand(scheduler) > 0) {
+    const Guard guard(mutex_);
+    rebalance(&scheduler);
+  } else if (scheduler.crew.searching.load() > 0 || scheduler.async.size() > 0) {
+    monitor_.arm();  // The lane that is counted on may go for another task instead.
+  }
+}
+
+void LanePool::stopListening(Seat& seat, Scheduler& scheduler) {
+  if (seat.listening.exchange(false)) scheduler.crew.listening.fetch_sub(1);
+}
+
+void LanePool::wakeListener(Scheduler& scheduler) {
+  // Under the mutex a lane keeps its scheduler, so its flag is counted in this crew.
+  const Guard guard(mutex_);
+  const size_t seats = seatCount();
+  ++rotation_;
+  for (size_t i = 0; i < seats; ++i) {
+    Lane& candidate = lane((rotation_ + i) % seats);
+    if (candidate.seat.scheduler.load() != &scheduler || !candidate.seat.listening.load()) continue;
+    stopListening(candidate.seat, scheduler);
+    candidate.doorbell().ring();
+    return;
+  }
+}
+
+void LanePool::noteShortage() {
+  if (isShort()) return;
+  const Guard guard(mutex_);
+  rebalance(nullptr);
+}
+
+/// The one place where a role changes, and with it every count that follows from roles.
+void LanePool::changeRole(Lane& lane, Role role) {
+  Seat& seat = lane.seat;
+  const Role was = seat.role.exchange(role);
+  roleCounts_[static_cast<size_t>(was)].fetch_sub(1);
+  roleCounts_[static_cast<size_t>(role)].fetch_add(1);
+  if (was == Role::Idle) std::erase(idle_, &lane);
+  if (role == Role::Idle) idle_.push_back(&lane);
+  if (role == Role::Idle || role == Role::Serving) {
+    lastRelief_ = Clock::now();
+    if (role == Role::Idle || was != Role::Idle) stalled_.store(false);
+  }
+  if (Scheduler* scheduler = seat.scheduler.load()) {
+    const auto change = [&](Role counted) { return (role == counted ? 1 : 0) - (was == counted ? 1 : 0); };
+    scheduler->crew.serving.fetch_add(change(Role::Serving));
+    scheduler->crew.sharing.fetch_add(change(Role::Sharing));
+    if (role == Role::Idle || role == Role::Vacant) {
+      seat.scheduler.store(nullptr);
+      if (scheduler->isClosed()) monitor_.arm();
+    }
+  }
+  if (dismissing_ && (role == Role::Idle || role == Role::Vacant)) runtime_.owner().summon();
+}
+
+/// Gives idle lanes to the scheduler. Returns how many more it needs.
+int LanePool::recruit(Scheduler& scheduler) {
+  int wanted = demand(scheduler);
+  for (; wanted > 0 && !idle_.empty(); --wanted) {
+    Lane& lane = *idle_.back();
+    lane.seat.scheduler.store(&scheduler);
+    scheduler.crew.searching.fetch_add(1);
+    changeRole(lane, Role::Serving);
+    lane.seat.offeredLoan = Loan::request(scheduler, lane.doorbell());
+  }
+  return wanted;
+}
+
+/// Meets the demand of `changed`, or of every scheduler if it is null or lanes are short.
+void LanePool::rebalance(Scheduler* changed) {
+  if (changed && !isShort() && recruit(*changed) == 0) return;
+  int wanted = 0;
+  int searching = 0;
+  bool holding = false;
+  // Starting at another scheduler each time shares scarce lanes fairly.
+  ++rotation_;
+  for (size_t i = 0; i < schedulers_.size(); ++i) {
+    Scheduler& scheduler = *schedulers_[(rotation_ + i) % schedulers_.size()];
+    const int missing = recruit(scheduler);
+    wanted += missing;
+    // Its spinners have nothing to do, so they are about to be free.
+    if (missing == 0 && scheduler.queued() == 0) searching += scheduler.crew.searching.load();
+    holding = holding || scheduler.held.size() > 0;
+  }
+  const bool isShort = wanted > 0 || holding;
+  if (isShort && !short_.load()) {
+    lastRelief_ = Clock::now();
+    monitor_.arm();
+  }
+  short_.store(isShort);
+  requestLanes(wanted - searching - count(Role::Starting));
+}
+
+void LanePool::requestLanes(int wanted) {
+  const auto mostSeats = static_cast<size_t>(limits_.maxLanes);
+  for (size_t index = 0; wanted > 0 && index < mostSeats; ++index) {
+    if (index == seatCount()) {
+      lanes_[index] = std::make_unique<Lane>(runtime_, *this, static_cast<int>(index));
+      roleCounts_[static_cast<size_t>(Role::Vacant)].fetch_add(1);
+      seatCount_.store(index + 1);
+    }
+    if (lane(index).seat.role.load() != Role::Vacant) continue;
+    changeRole(lane(index), Role::Starting);
+    toStart_.push_back(static_cast<int>(index));
+    runtime_.owner().summon();
+    --wanted;
+  }
+}
+
+void LanePool::arrive(Lane& lane) { setRole(lane, Role::Idle); }
+
+void LanePool::depart(Lane& lane) {
+  const Guard guard(mutex_);
+  withdrawOffer(lane);
+  changeRole(lane, Role::Vacant);
+  rebalance(nullptr);
+}
+
+void LanePool::setRole(Lane& lane, Role role) {
+  const Guard guard(mutex_);
+  Scheduler* const scheduler = lane.seat.scheduler.load();
+  changeRole(lane, role);
+  rebalance(scheduler);
+}
+
+Role LanePool::tie(Lane& lane) {
+  const Guard guard(mutex_);
+  Scheduler* const scheduler = lane.seat.scheduler.load();
+  withdrawOffer(lane);
+  const Role before = lane.seat.role.load();
+  changeRole(lane, Role::Tied);
+  rebalance(scheduler);
+  return before;
+}
+
+/// For a lane that was recruited while it ran a callback of no task, and now blocks or dies in it.
+void LanePool::withdrawOffer(Lane& lane) {
+  const Ref<Loan> loan = std::move(lane.seat.offeredLoan);
+  if (!loan) return;
+  loan->giveBack();
+  lane.seat.scheduler.load()->crew.searching.fetch_sub(1);
+  changeRole(lane, Role::Idle);
+}
+
+Ref<Loan> LanePool::takeOfferedLoan(Lane& lane) {
+  const Guard guard(mutex_);
+  return std::move(lane.seat.offeredLoan);
+}
+
+bool LanePool::retire(Lane& lane) {
+  const Guard guard(mutex_);
+  if (lane.seat.role.load() != Role::Idle) return false;
+  changeRole(lane, Role::Leaving);
+  return true;
+}
+
+std::vector<int> LanePool::takeLanesToStart() {
+  const Guard guard(mutex_);
+  return std::exchange(toStart_, {});
+}
+
+void LanePool::failToStart(int index, const std::string& cause) {
+  Lane& failed = lane(static_cast<size_t>(index));
+  if (failed.seat.role.load() != Role::Starting) return;
+  // Trying again would fail again, for ever, so the tasks that have no lane take the error.
+  rejectUnserved({Outcome::LaneLost, Message::ofText("it could not start: " + cause)});
+  depart(failed);
+}
+
+bool LanePool::dismissLanes() {
+  const Guard guard(mutex_);
+  while (!idle_.empty()) {
+    Lane& lane = *idle_.back();
+    changeRole(lane, Role::Leaving);
+    lane.doorbell().ring();
+  }
+  dismissing_ = hasLanes();
+  return !dismissing_;
+}
+
+}  // namespace ga

@@ -1,0 +1,151 @@
+#pragma once
+
+// Gives lanes to the schedulers that have tasks for them.
+//
+//   submitter: push the task, then read the crew's counts; if no lane will come by, recruit one.
+//   lane:      leave the crew's count, then look at the queues; if there is work, recruit one.
+//
+// All of these are sequentially consistent, so one side sees the other and no task is left behind.
+// For a brief task, a lane that is serving counts as coming by: it will most likely be there sooner
+// than a sleeping one, and the monitor recruits if it turns out not to be.
+//
+// Nothing settles a future under the pool's mutex, since that may come back here.
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <vector>
+
+#include "core/scheduler.h"
+#include "lane/monitor.h"
+#include "lane/seat.h"
+
+namespace ga {
+
+class Lane;
+class Runtime;
+
+struct Stats {
+  uint64_t queued = 0;
+  uint64_t running = 0;
+  uint64_t waiting = 0;
+  uint64_t completed = 0;
+  uint64_t failed = 0;
+  uint64_t cancelled = 0;
+  uint64_t steals = 0;
+  uint64_t suspensions = 0;
+  uint64_t lanes = 0;
+};
+
+class LanePool final : public Dispatcher {
+ public:
+  static constexpr int kMostLanes = 1024;
+
+  struct Limits {
+    int maxLanes = 32;
+    Duration idleTimeout = 30s;
+    /// Tasks fail if no lane has been serving, and none has come free, for this long.
+    Duration stallTimeout = 10s;
+  };
+
+  explicit LanePool(Runtime& runtime);
+  ~LanePool();
+
+  /// Only while there are no lanes.
+  void setLimits(const Limits& limits) { limits_ = limits; }
+  Duration idleTimeout() const { return limits_.idleTimeout; }
+
+  void add(Ref<Scheduler> scheduler);
+  Ref<Scheduler> findBusyScheduler();
+  /// Has the monitor free the arenas that are closed or out of reach.
+  void sweepSoon() { monitor_.arm(); }
+  /// Of one scheduler, or of all.
+  Stats stats(Scheduler* only);
+
+  // Submitters and lanes, without the mutex unless a lane has to be recruited.
+  void offer(Scheduler& scheduler, Work work) override;
+  /// A lane has begun a long task, and asks for others to take over what it leaves.
+  void reinforce(Scheduler& scheduler);
+  size_t seatCount() const { return seatCount_.load(); }
+  Lane& lane(size_t index) const { return *lanes_[index]; }
+  size_t synchronousWork(const Scheduler& scheduler) const;
+  /// A waiter has come back, so one lane too many serves the scheduler.
+  static bool isSurplus(const Scheduler& scheduler) { return scheduler.crew.serving.load() > scheduler.slots(); }
+  bool expectsLaneForAsync(const Scheduler& scheduler) const;
+  bool hasIdleLane() const { return count(Role::Idle) > 0; }
+  /// Some scheduler has tasks for which there is no lane yet.
+  bool isShort() const { return short_.load(); }
+  void noteShortage();
+  /// Enough lanes are left for a root task to tie one up. The rest are kept for the tasks that the
+  /// tied ones wait for, and for those that never block.
+  bool mayTieUpLane() const;
+  static void stopListening(Seat& seat, Scheduler& scheduler);
+
+  // Changes of role.
+  void arrive(Lane& lane);
+  void depart(Lane& lane);
+  void setRole(Lane& lane, Role role);
+  /// Makes the lane Tied, and returns the role to go back to.
+  Role tie(Lane& lane);
+  Ref<Loan> takeOfferedLoan(Lane& lane);
+  /// Tells an idle lane to end. False if it has just been recruited.
+  bool retire(Lane& lane);
+
+  // The owner.
+  std::vector<int> takeLanesToStart();
+  /// The thread for this seat could not be started, or ended before it arrived.
+  void failToStart(int index, const std::string& cause);
+  /// Tells the idle lanes to end, and summons the owner as the rest follow. True when none is left.
+  bool dismissLanes();
+  bool hasLanes() const { return static_cast<int>(seatCount()) > count(Role::Vacant); }
+  /// Joins the monitor and the engines' threads. They start again when they are needed.
+  void stopThreads();
+  /// Ends the tasks that are queued when the owner goes.
+  void cancelQueued();
+
+ private:
+  int count(Role role) const { return roleCounts_[static_cast<size_t>(role)].load(); }
+  int demand(const Scheduler& scheduler) const;
+  void wakeListener(Scheduler& scheduler);
+
+  void changeRole(Lane& lane, Role role) GA_REQUIRES(mutex_);
+  void withdrawOffer(Lane& lane) GA_REQUIRES(mutex_);
+  int recruit(Scheduler& scheduler) GA_REQUIRES(mutex_);
+  void rebalance(Scheduler* changed) GA_REQUIRES(mutex_);
+  void requestLanes(int wanted) GA_REQUIRES(mutex_);
+
+  // The monitor's thread: lane_pool_patrol.cc.
+  Monitor::Report patrol();
+  bool hasBacklog(Scheduler& scheduler) const;
+  void sweep();
+  bool hasLanesOn(const Scheduler& scheduler) const GA_REQUIRES(mutex_);
+  Time checkStall();
+  void rejectUnserved(const Result& result);
+  std::vector<Ref<Scheduler>> schedulers();
+
+  Runtime& runtime_;
+  Limits limits_;
+  /// An entry is set before `seatCount_` covers it, and never changes.
+  std::array<std::unique_ptr<Lane>, kMostLanes> lanes_;
+  std::atomic<size_t> seatCount_{0};
+  /// These are written under the mutex.
+  std::array<std::atomic<int>, static_cast<size_t>(Role::Leaving) + 1> roleCounts_{};
+  std::atomic<bool> short_{false};
+  std::atomic<bool> stalled_{false};
+
+  alignas(kCacheLine) Mutex mutex_;
+  std::vector<Ref<Scheduler>> schedulers_ GA_GUARDED_BY(mutex_);
+  /// The last is the warmest.
+  std::vector<Lane*> idle_ GA_GUARDED_BY(mutex_);
+  std::vector<int> toStart_ GA_GUARDED_BY(mutex_);
+  size_t rotation_ GA_GUARDED_BY(mutex_) = 0;
+  /// When a lane last came free, or a shortage began.
+  Time lastRelief_ GA_GUARDED_BY(mutex_);
+  bool dismissing_ GA_GUARDED_BY(mutex_) = false;
+  /// Of the schedulers that have been swept.
+  Counters pastCounters_ GA_GUARDED_BY(mutex_);
+
+  Monitor monitor_{[this] { return patrol(); }};
+};
+
+}  // namespace ga

@@ -1,0 +1,153 @@
+// The pool's view over all schedulers: what the monitor checks, and what the owner asks.
+
+#include <algorithm>
+#include <string>
+
+#include "lane/lane.h"
+#include "lane/lane_pool.h"
+
+namespace ga {
+
+std::vector<Ref<Scheduler>> LanePool::schedulers() {
+  const Guard guard(mutex_);
+  return schedulers_;
+}
+
+Monitor::Report LanePool::patrol() {
+  sweep();
+  Monitor::Report report;
+  for (const Ref<Scheduler>& scheduler : schedulers()) {
+    if (scheduler->async.size() > 0 && scheduler->crew.listening.load() > 0) {
+      wakeListener(*scheduler);
+      report.busy = true;
+    }
+    if (demand(*scheduler) == 0) {
+      report.busy = report.busy || (scheduler->crew.searching.load() > 0 && scheduler->queued() > 0);
+      continue;
+    }
+    if (hasBacklog(*scheduler)) {
+      const Guard guard(mutex_);
+      rebalance(scheduler.get());
+      if (isShort()) continue;  // The next lane to come free is recruited without the monitor.
+    }
+    report.busy = true;
+  }
+  report.due = checkStall();
+  return report;
+}
+
+bool LanePool::hasBacklog(Scheduler& scheduler) const {
+  bool backlog = false;
+  for (TaskQueue* queue : scheduler.queues()) backlog = queue->hasBacklog() || backlog;
+  for (size_t i = 0, seats = seatCount(); i < seats; ++i) {
+    Seat& seat = lane(i).seat;
+    if (seat.scheduler.load() == &scheduler) backlog = seat.queue.hasBacklog() || backlog;
+  }
+  return backlog;
+}
+
+void LanePool::sweep() {
+  std::vector<Ref<Scheduler>> swept;
+  {
+    const Guard guard(mutex_);
+    std::erase_if(schedulers_, [&](const Ref<Scheduler>& scheduler) {
+      const bool finished =
+          (scheduler->isClosed() || scheduler->isUnique()) && scheduler->ledger().isEmpty() && !hasLanesOn(*scheduler);
+      if (finished) swept.push_back(scheduler);
+      return finished;
+    });
+    for (const Ref<Scheduler>& scheduler : swept) pastCounters_.absorb(scheduler->counters());
+  }
+  for (const Ref<Scheduler>& scheduler : swept) scheduler->stopEngine();
+}
+
+bool LanePool::hasLanesOn(const Scheduler& scheduler) const {
+  for (size_t i = 0, seats = seatCount(); i < seats; ++i) {
+    if (lane(i).seat.scheduler.load() == &scheduler) return true;
+  }
+  return false;
+}
+
+/// Deals with tasks that cannot get a lane because every lane is waiting. Returns when to look again.
+Time LanePool::checkStall() {
+  constexpr Duration kInterval = 50ms;
+  constexpr int kShareBeforeUsingReserve = 40;
+  const Time now = Clock::now();
+  {
+    const Guard guard(mutex_);
+    if (!isShort()) return kNever;
+    // A serving lane will come free or be tied, and a busy owner will get round to starting one.
+    if (count(Role::Serving) > 0 || !toStart_.empty()) lastRelief_ = now;
+    const Duration stalledFor = now - lastRelief_;
+    stalled_.store(stalledFor >= limits_.stallTimeout / kShareBeforeUsingReserve);
+    rebalance(nullptr);
+    if (now - lastRelief_ < limits_.stallTimeout) return now + kInterval;
+    lastRelief_ = now;
+  }
+  rejectUnserved({Outcome::Limit,
+                  Message::ofText("no lane came free for " + std::to_string(limits_.stallTimeout / 1ms) +
+                                  " ms, with maxLanes at " + std::to_string(limits_.maxLanes) +
+                                  ". Each task that blocks in wait() or is dedicated keeps a lane: make such tasks "
+                                  "async, or raise maxLanes with init()")});
+  return now + kInterval;
+}
+
+/// Ends the queued tasks that no lane is there to take.
+void LanePool::rejectUnserved(const Result& result) {
+  for (const Ref<Scheduler>& scheduler : schedulers()) {
+    if (scheduler->crew.serving.load() > 0) continue;
+    for (TaskQueue* queue : scheduler->queues()) {
+      const bool isAsync = queue == &scheduler->async.roots || queue == &scheduler->async.nested;
+      if (isAsync && scheduler->crew.sharing.load() > 0) continue;
+      while (Task* task = queue->pop(TaskQueue::End::Oldest, *scheduler)) task->end(result);
+    }
+  }
+}
+
+void LanePool::cancelQueued() { rejectUnserved({Outcome::Cancelled}); }
+
+Ref<Scheduler> LanePool::findBusyScheduler() {
+  const Guard guard(mutex_);
+  const auto busy = std::find_if(schedulers_.begin(), schedulers_.end(),
+                                 [](const Ref<Scheduler>& scheduler) { return !scheduler->ledger().isEmpty(); });
+  return busy == schedulers_.end() ? nullptr : *busy;
+}
+
+void LanePool::stopThreads() {
+  monitor_.stop();
+  for (const Ref<Scheduler>& scheduler : schedulers()) scheduler->stopEngine();
+}
+
+Stats LanePool::stats(Scheduler* only) {
+  const Guard guard(mutex_);
+  Stats stats;
+  Counters counters;
+  if (only) {
+    counters.absorb(only->counters());
+    stats.queued = only->queued();
+  } else {
+    counters.absorb(pastCounters_);
+    for (const Ref<Scheduler>& scheduler : schedulers_) {
+      counters.absorb(scheduler->counters());
+      stats.queued += scheduler->queued();
+    }
+  }
+  for (size_t i = 0, seats = seatCount(); i < seats; ++i) {
+    const Seat& seat = lane(i).seat;
+    if (only ? seat.scheduler.load() != only : seat.role.load() == Role::Vacant) continue;
+    ++stats.lanes;
+    stats.queued += seat.queue.size();
+    stats.running += seat.executing.load() ? 1 : 0;
+  }
+  stats.completed = counters[Counter::Completed];
+  stats.failed = counters[Counter::Failed];
+  stats.cancelled = counters[Counter::Cancelled];
+  stats.steals = counters[Counter::Steals];
+  stats.suspensions = counters[Counter::Suspensions];
+  const uint64_t left = counters[Counter::Begun] + counters[Counter::NeverBegun];
+  const uint64_t accounted = stats.completed + stats.failed + stats.cancelled + stats.running;
+  stats.waiting = left > accounted ? left - accounted : 0;
+  return stats;
+}
+
+}  // namespace ga

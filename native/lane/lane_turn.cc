@@ -1,0 +1,187 @@
+// A lane's event loop runs callbacks of tasks only while the lane holds a slot. Each turn ends here:
+// the lane serves its queues, gives the slot back, sleeps on the loop's descriptor in the loop's
+// place, and takes a slot again before the loop handles what woke it.
+
+#include <climits>
+
+#include "core/spin.h"
+#include "lane/lane.h"
+#include "lane/runtime.h"
+
+namespace ga {
+namespace {
+
+/// The sooner of an event loop's timeout and a duration.
+int soonerTimeout(int timeoutMs, Duration other) {
+  const auto otherMs = std::clamp<int64_t>(std::chrono::ceil<std::chrono::milliseconds>(other).count(), 0, INT_MAX);
+  return static_cast<int>(timeoutMs < 0 ? otherMs : std::min<int64_t>(timeoutMs, otherMs));
+}
+
+}  // namespace
+
+bool Lane::turn() {
+  if (role() == Role::Leaving) {
+    thread().exit();
+    return false;
+  }
+  if (!loan_) takeOfferedSlot();
+  if (loan_) {
+    if (loan_->isLent()) serveSlice();
+  } else {
+    if (inbox().hasMail()) thread().serve();
+    sleepIdle();
+  }
+  return false;
+}
+
+void Lane::serveSlice() {
+  now_ = Clock::now();
+  sliceEnd_ = now_ + kSlice;
+  if (now_ >= fairPickDue_) {
+    fairPickDue_ = sliceEnd_;
+    picker_.beFair();
+  }
+  reviseRole();  // Callbacks may have ended tasks since the last turn.
+  for (;;) {
+    if (inbox().hasMail() || seesWork()) {
+      thread().serve();
+      now_ = Clock::now();
+      reviseRole();
+      if (now_ < sliceEnd_) continue;
+    } else if (running_.empty() || thread().timeout() != 0) {
+      if (spinForWork()) {
+        if (inbox().hasMail() || seesWork()) continue;
+      } else if (running_.empty()) {
+        leaveScheduler();
+        return;
+      } else {
+        sleepWithTasks();
+        return;
+      }
+    }
+    takeTurns();
+    return;
+  }
+}
+
+void Lane::reviseRole() {
+  Role next = role();
+  if (running_.empty()) {
+    // Staying spares the pool a search for another lane to take the async tasks.
+    if (next != Role::Sharing || scheduler().async.size() == 0) next = Role::Serving;
+    window_.reset();
+  } else if (hold_ == Hold::Exclusive || (hold_ == Hold::Loading && expected() > 0)) {
+    next = Role::Tied;
+  } else if (hold_ == Hold::None) {
+    next = Role::Sharing;
+  }
+  if (next != role()) {
+    stopSearching();
+    setOnLongTask(false);
+    handOverQueue();
+    pool_.setRole(*this, next);
+  }
+  if (next == Role::Sharing) reviseWindow();
+}
+
+void Lane::reviseWindow() {
+  const Scheduler& current = scheduler();
+  // A further lane is a better home for a task than a fuller window, if one can be had.
+  const bool limiting = hold_ == Hold::None && current.async.size() > 0 && !window_.hasRoom(asyncLoad()) &&
+                        !pool_.expectsLaneForAsync(current);
+  window_.review(now_, asyncLoad(), limiting);
+}
+
+/// True if there is something to do, for the lane or for its event loop.
+bool Lane::spinForWork() {
+  Scheduler& current = scheduler();
+  const bool hasTasks = !running_.empty();
+  if (!hasTasks) {
+    // Spinners take CPU time from those who have work, so half the slots at most may spin.
+    const bool enoughSpin = !searching_ && 2 * current.crew.searching.load() >= current.slots();
+    if (enoughSpin || pool_.isSurplus(current)) return false;
+    startSearching();
+  }
+  const Time start = Clock::now();
+  bool found = false;
+  spinUntil(kSpinTime, [&] {
+    found = inbox().hasMail() || seesWork() || (hasTasks && thread().poll(0));
+    return found || current.isContended() || (!hasTasks && pool_.isShort());
+  });
+  if (hasTasks) window_.addIdleTime(Clock::now() - start);
+  return found;
+}
+
+void Lane::leaveScheduler() {
+  stopSearching();
+  setOnLongTask(false);
+  handOverQueue();
+  giveBackSlot();
+  idleSince_ = Clock::now();
+  pool_.setRole(*this, Role::Idle);
+}
+
+void Lane::takeOfferedSlot() {
+  if (role() != Role::Serving) return;
+  loan_ = pool_.takeOfferedLoan(*this);
+  if (!loan_) return;
+  searching_ = true;  // The pool has counted it.
+  awaitSlot();
+  slotSince_ = Clock::now();
+}
+
+/// Goes to the back of the line if another carrier is ready and this lane has had its slice.
+void Lane::takeTurns() {
+  if (!scheduler().isContended() || Clock::now() - slotSince_ < kSlice) return;
+  giveBackSlot();
+  requestSlot();
+}
+
+void Lane::sleepIdle() {
+  const Duration left = idleSince_ + pool_.idleTimeout() - Clock::now();
+  if (left <= Duration::zero()) {
+    if (expected() == 0 && pool_.retire(*this)) return;
+    idleSince_ = Clock::now();
+    return;
+  }
+  doorbell().arm(Doorbell::State::InEventLoop);
+  if (role() == Role::Idle && !inbox().hasMail()) thread().poll(soonerTimeout(thread().timeout(), left));
+  doorbell().disarm();
+}
+
+void Lane::sleepWithTasks() {
+  Scheduler& current = scheduler();
+  const bool takesAsync = role() == Role::Sharing && hold_ == Hold::None;
+  giveBackSlot();
+  const Time start = Clock::now();
+  doorbell().arm(Doorbell::State::InEventLoop);
+  int timeout = thread().timeout();
+  if (takesAsync) {
+    // Listening first and looking second, as a submitter pushes first and looks for listeners second.
+    current.crew.listening.fetch_add(1);
+    seat.listening.store(true);
+    if (current.async.size() > 0) {
+      pool_.stopListening(seat, current);
+      timeout = soonerTimeout(timeout, mayTakeAsync() ? 0ms : AsyncWindow::kReviewInterval);
+    }
+  }
+  if (!inbox().hasMail()) thread().poll(timeout);
+  doorbell().disarm();
+  pool_.stopListening(seat, current);
+  window_.addIdleTime(Clock::now() - start);
+  requestSlot();
+}
+
+void Lane::giveBackSlot() {
+  seat.executing.store(false);
+  std::exchange(loan_, nullptr)->giveBack();
+}
+
+void Lane::requestSlot() {
+  loan_ = Loan::request(scheduler(), doorbell());
+  awaitSlot();
+  slotSince_ = Clock::now();
+  seat.executing.store(!running_.empty());
+}
+
+}  // namespace ga

@@ -1,0 +1,57 @@
+#pragma once
+
+// A carrier that lends its slot to a JavaScript thread, and sleeps meanwhile.
+//
+//   Ready ──carrier runs──► Lent ──park──► ParkAsked ──carrier wakes──► Parking ──engine──► Parked
+//     ▲                      ▲──────resume──────┘                          │                  │
+//     └─────────────────────────────────resume─────────────────────────────┴──────────────────┘
+//
+// `giveBack` leads from every state to Returned, which ends the carrier. Whoever finds the carrier
+// both parked and wanted unparks it: `resume` or `giveBack` if they come second, else `onParked`.
+// Every loan is a new object, so a carrier that wakes late cannot take a later loan for its own.
+
+#include <atomic>
+
+#include "core/engine.h"
+#include "core/scheduler.h"
+#include "lane/doorbell.h"
+
+namespace ga {
+
+class Loan final : public Carrier {
+ public:
+  enum class Entry : uint8_t { ToServe, FromOutside };
+
+  /// Asks `scheduler` for a slot. `borrower` rings each time the slot is lent. The caller keeps the
+  /// scheduler alive until `giveBack`.
+  static Ref<Loan> request(Scheduler& scheduler, Doorbell& borrower, Entry entry = Entry::ToServe);
+
+  Loan(Scheduler& scheduler, Engine& engine, Doorbell& borrower)
+      : crew_(scheduler.crew), engine_(engine), borrower_(borrower) {}
+
+  bool isLent() const { return state_.load() == State::Lent; }
+  void park();
+  /// Any thread.
+  void resume();
+  void giveBack();
+
+  void run(Engine& engine) override;
+  void onParked(Engine& engine, Token token) override;
+
+ private:
+  enum class State : uint8_t { New, Ready, Lent, ParkAsked, Parking, Parked, Returned };
+
+  void moveTo(State next) GA_REQUIRES(mutex_);
+  bool lend();
+
+  Crew& crew_;
+  Engine& engine_;
+  Doorbell& borrower_;
+  Mutex mutex_;
+  Condition changed_;
+  /// Written under the mutex.
+  std::atomic<State> state_{State::New};
+  Token token_ GA_GUARDED_BY(mutex_) = nullptr;
+};
+
+}  // namespace ga

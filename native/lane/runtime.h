@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "core/failure_log.h"
+#include "core/function.h"
+#include "lane/lane_pool.h"
+#include "lane/owner.h"
+
+namespace ga {
+
+/// Everything that belongs to one loaded copy of the library: its owner, lanes and schedulers.
+class Runtime {
+ public:
+  struct Engines {
+    Scheduler::EngineFactory green;
+    Scheduler::EngineFactory arena;
+    std::function<std::unique_ptr<EngineGroup>()> group;
+  };
+
+  struct Options {
+    int workers = 1;
+    LanePool::Limits limits;
+  };
+
+  explicit Runtime(Engines engines);
+  ~Runtime();
+
+  /// The owner only. False if the runtime is running.
+  bool start(const Options& options);
+  bool isRunning() const { return running_; }
+  /// The owner only, once no task and no lane is left.
+  void stop();
+
+  Scheduler& green() { return *green_; }
+  Scheduler& defaultArena() { return *defaultArena_; }
+  Ref<Scheduler> makeArena(int slots) { return makeScheduler(Scheduler::Kind::Arena, slots, engines_.arena); }
+  /// Refuses work from outside, and settles `future` when the rest has ended.
+  void close(Scheduler& arena, Ref<Future> future);
+  Ref<Group> makeGroup(Task* maker) { return makeRef<Group>(maker, engines_.group(), failures_); }
+
+  Owner& owner() { return owner_; }
+  LanePool& pool() { return pool_; }
+  FunctionRegistry& functions() { return functions_; }
+  FailureLog& failures() { return failures_; }
+  uint64_t reserveIds(uint64_t count) { return nextId_.fetch_add(count); }
+
+  /// The process is about to terminate the lanes, so blocked threads should watch for that closely.
+  void prepareForExit();
+  bool isExiting() const { return exiting_.load(); }
+
+ private:
+  Ref<Scheduler> makeScheduler(Scheduler::Kind kind, int slots, Scheduler::EngineFactory factory);
+
+  const Engines engines_;
+  bool running_ = false;
+  std::atomic<bool> exiting_{false};
+  std::atomic<uint64_t> nextId_{1};
+  FunctionRegistry functions_;
+  FailureLog failures_{[this] { owner_.doorbell().ringEventLoop(); }};
+  Owner owner_{*this};
+  LanePool pool_{*this};
+  const Ref<Scheduler> green_;
+  const Ref<Scheduler> defaultArena_;
+};
+
+}  // namespace ga

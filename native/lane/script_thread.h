@@ -1,0 +1,31 @@
+#pragma once
+
+namespace ga {
+
+/// A thread that runs JavaScript, as the schedulers see it. The addon implements this over Node,
+/// and the tests over plain threads. Only `wake` may be called from another thread.
+class ScriptThread {
+ public:
+  /// Makes the event loop's descriptor readable.
+  virtual void wake() = 0;
+  /// Milliseconds until the event loop has something to do, or -1 for never.
+  virtual int timeout() = 0;
+  /// Sleeps until the event loop has an event, without handling it. False on timeout.
+  virtual bool poll(int timeoutMs) = 0;
+  virtual void keepAlive(bool alive) = 0;
+
+  /// Has JavaScript collect its results and, on a lane, run tasks. Then runs its microtasks.
+  virtual void serve() = 0;
+  /// Someone is terminating this thread, and will wait until it returns from native code.
+  virtual bool isStopping() = 0;
+
+  /// The owner only.
+  virtual void startLane(int index) = 0;
+  /// A lane only. Ends the thread, whatever its event loop still has to do.
+  virtual void exit() = 0;
+
+ protected:
+  ~ScriptThread() = default;
+};
+
+}  // namespace ga

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+
+#include "core/scheduler.h"
+#include "lane/loan.h"
+
+namespace ga {
+
+enum class Role : uint8_t {
+  Vacant,    // No thread.
+  Starting,  // The owner has been asked for a thread.
+  Idle,      // No scheduler and no task.
+  Serving,   // Takes any task of its scheduler.
+  Sharing,   // Has pending async tasks, and takes only more of those.
+  Tied,      // Takes nothing: it is blocked in a wait, or belongs to one task.
+  Leaving,   // Its thread is about to end.
+};
+
+/// The part of a lane that the pool and other lanes see.
+struct Seat {
+  /// Children of the lane's tasks. Other lanes of the scheduler steal from it.
+  TaskQueue queue;
+  /// Written under the pool's mutex.
+  alignas(kCacheLine) std::atomic<Role> role{Role::Vacant};
+  /// Written under the pool's mutex. Only the lane itself and that mutex's holder may follow it.
+  std::atomic<Scheduler*> scheduler{nullptr};
+  /// The slot that the pool asked for on the lane's behalf, until the lane takes over. Guarded by
+  /// the pool's mutex.
+  Ref<Loan> offeredLoan;
+  /// Counted in `Crew::listening`. Whoever clears it takes it out of that count.
+  std::atomic<bool> listening{false};
+  /// For statistics.
+  alignas(kCacheLine) std::atomic<bool> executing{false};
+};
+
+}  // namespace ga

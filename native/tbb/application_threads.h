@@ -1,0 +1,33 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <thread>
+#include <vector>
+
+#include "core/lock.h"
+
+namespace ga {
+
+/// Threads that enter oneTBB on behalf of JavaScript threads, whose stacks it must never switch.
+class ApplicationThreads {
+ public:
+  ~ApplicationThreads() { join(); }
+
+  /// Starts `job` at once, on an idle thread or a new one.
+  void run(std::function<void()> job);
+  /// Waits for all jobs and ends the threads.
+  void join();
+
+ private:
+  void serve();
+
+  Mutex mutex_;
+  Condition changed_;
+  std::deque<std::function<void()>> jobs_ GA_GUARDED_BY(mutex_);
+  std::vector<std::thread> threads_ GA_GUARDED_BY(mutex_);
+  size_t idle_ GA_GUARDED_BY(mutex_) = 0;
+  bool joining_ GA_GUARDED_BY(mutex_) = false;
+};
+
+}  // namespace ga

@@ -1,0 +1,96 @@
+// Starts a contender with `threads` threads. `method(name)` gives a function that runs that piece of
+// work; each contender loads only its own library.
+const { join } = require('node:path');
+
+const workerOf = (peer) => join(__dirname, 'peers', `${peer}.cjs`);
+
+/** The pools pass one value, so two numbers go in an array. */
+const packing = (name, run) => (name === 'add' ? (a, b) => run([a, b]) : run);
+
+function ours(threads, makeStart) {
+  const library = require('green-arena');
+  const tasks = require('./tasks.cjs');
+  library.init({ workers: threads });
+  return { method: (name) => makeStart(library, tasks[name]) };
+}
+
+const contenders = {
+  'green-arena': (threads) => ours(threads, ({ spawn }, task) => spawn.bind(undefined, task)),
+
+  'green-arena enqueue': (threads) =>
+    ours(threads, ({ Arena }, task) => {
+      const arena = new Arena({ maxConcurrency: threads });
+      return arena.enqueue.bind(arena, task);
+    }),
+
+  'green-arena group.run': (threads) =>
+    ours(threads, ({ TaskGroup }, task) => {
+      const group = new TaskGroup();
+      return group.run.bind(group, task);
+    }),
+
+  'green-arena wait': (threads) =>
+    ours(
+      threads,
+      ({ spawn, wait }, task) =>
+        (a, b) =>
+          wait(spawn(task, a, b)),
+    ),
+
+  piscina(threads, tasksPerWorker) {
+    const { Piscina } = require('piscina');
+    const pool = new Piscina({
+      filename: join(__dirname, 'work.cjs'),
+      minThreads: threads,
+      maxThreads: threads,
+      concurrentTasksPerWorker: tasksPerWorker,
+      recordTiming: false,
+      atomics: 'sync',
+    });
+    return { method: (name) => packing(name, (value) => pool.run(value, { name })) };
+  },
+
+  async tinypool(threads, tasksPerWorker) {
+    const { Tinypool } = await import('tinypool');
+    const pool = new Tinypool({
+      filename: join(__dirname, 'work.cjs'),
+      minThreads: threads,
+      maxThreads: threads,
+      concurrentTasksPerWorker: tasksPerWorker,
+      useAtomics: true,
+    });
+    return { method: (name) => packing(name, (value) => pool.run(value, { name })) };
+  },
+
+  poolifier(threads, tasksPerWorker) {
+    const { FixedThreadPool } = require('poolifier');
+    const queue =
+      tasksPerWorker === Infinity ? {} : { enableTasksQueue: true, tasksQueueOptions: { concurrency: tasksPerWorker } };
+    const pool = new FixedThreadPool(threads, workerOf('poolifier'), { enableEvents: false, ...queue });
+    return { method: (name) => packing(name, (value) => pool.execute(value, name)) };
+  },
+
+  workerpool(threads) {
+    const options = { minWorkers: threads, maxWorkers: threads, workerType: 'thread' };
+    const pool = require('workerpool').pool(workerOf('workerpool'), options);
+    return { method: (name) => packing(name, (value) => pool.exec(name, [value])) };
+  },
+
+  synckit() {
+    const call = require('synckit').createSyncFn(workerOf('synckit'));
+    return { method: (name) => packing(name, (value) => call(name, value)) };
+  },
+};
+
+/** A name such as `piscina/64` gives the tasks that one worker may have at once. */
+exports.start = (contender, threads) => {
+  const [name, tasksPerWorker] = contender.split('/');
+  return contenders[name](threads, Number(tasksPerWorker ?? 1));
+};
+
+exports.pools = [
+  ...['piscina', 'tinypool'].flatMap((name) => [1, 2, 64].map((tasks) => `${name}/${tasks}`)),
+  'poolifier/1',
+  'poolifier/Infinity',
+  'workerpool',
+];

@@ -1,0 +1,3 @@
+const work = require('../work.cjs');
+
+require('synckit').runAsWorker((name, value) => work[name](value));

@@ -1,0 +1,25 @@
+// Running other programs from the project's root.
+import { spawnSync } from 'node:child_process';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('..', import.meta.url));
+
+const env = {
+  ...process.env,
+  PATH: [join(root, 'node_modules', '.bin'), process.env.PATH].join(delimiter),
+};
+
+/** Runs a program with its output on stderr, and ends this script if it fails. */
+export function run(program, args, options) {
+  const { status, error } = spawnSync(program, args, { cwd: root, env, stdio: ['ignore', 2, 2], ...options });
+  if (status === 0) return;
+  console.error(`${program} ${args.join(' ')} failed${error ? `: ${error.message}` : ''}`);
+  process.exit(status ?? 1);
+}
+
+/** The program's output, or undefined if it is missing or fails. */
+export function capture(program, args, options) {
+  const { status, stdout } = spawnSync(program, args, { cwd: root, env, encoding: 'utf8', ...options });
+  return status === 0 ? stdout : undefined;
+}
