@@ -34,16 +34,20 @@ Binding::Binding(Napi::Env env, std::shared_ptr<Runtime> runtime, Lane* lane, Na
   check(incoming_.size() >= 2 * recordSize(outgoing_.size()), "any message fits the incoming bytes");
 }
 
+// Flattened: a task's path is some forty small functions, whose calls cost a sixth of it. What is off
+// that path is marked noinline.
+template <void (Binding::*kCall)()>
+[[gnu::flatten]] napi_value Binding::callHot(napi_env env, napi_callback_info info) {
+  void* self = nullptr;
+  napi_get_cb_info(env, info, nullptr, nullptr, nullptr, &self);
+  (static_cast<Binding*>(self)->*kCall)();
+  return nullptr;
+}
+
 template <void (Binding::*kCall)()>
 void Binding::exportHot(Napi::Object exports, const char* name) {
-  const napi_callback callback = [](napi_env env, napi_callback_info info) -> napi_value {
-    void* self = nullptr;
-    napi_get_cb_info(env, info, nullptr, nullptr, nullptr, &self);
-    (static_cast<Binding*>(self)->*kCall)();
-    return nullptr;
-  };
   napi_value function = nullptr;
-  check(napi_create_function(exports.Env(), name, NAPI_AUTO_LENGTH, callback, this, &function) == napi_ok,
+  check(napi_create_function(exports.Env(), name, NAPI_AUTO_LENGTH, callHot<kCall>, this, &function) == napi_ok,
         "a function can be created");
   exports.Set(name, function);
 }

@@ -28,6 +28,8 @@ class Binding {
   /// Exports a call that works through the mailbox alone.
   template <void (Binding::*kCall)()>
   void exportHot(Napi::Object exports, const char* name);
+  template <void (Binding::*kCall)()>
+  static napi_value callHot(napi_env env, napi_callback_info info);
   /// Exports any other call.
   template <class Call>
   static void exportCall(Napi::Object exports, const char* name, Call call) {

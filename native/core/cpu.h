@@ -7,6 +7,12 @@ namespace ga {
 /// Fields that different threads write are kept this far apart.
 inline constexpr size_t kCacheLine = 64;
 
+inline void prefetchForWriting(const void* memory, size_t size) {
+  for (size_t offset = 0; offset < size + kCacheLine - 1; offset += kCacheLine) {
+    __builtin_prefetch(static_cast<const char*>(memory) + offset, 1);
+  }
+}
+
 /// One step of a busy wait.
 inline void cpuRelax() {
 #if defined(__x86_64__)

@@ -22,7 +22,7 @@ class FailureLog {
  public:
   explicit FailureLog(std::function<void()> onDue) : onDue_(std::move(onDue)) {}
 
-  void report(Future& failure) {
+  [[gnu::noinline]] void report(Future& failure) {
     if (failure.isObserved()) return;
     {
       const Guard guard(mutex_);

@@ -31,7 +31,8 @@ class Function {
   /// Tells a lane where to find the function. The core never looks inside.
   const std::string& address() const { return address_; }
 
-  bool has(Trait trait) const { return (traits_.load() & static_cast<uint8_t>(trait)) != 0; }
+  // Relaxed: what is learnt orders nothing else, and an older view only routes a task less well.
+  bool has(Trait trait) const { return (traits_.load(std::memory_order_relaxed) & static_cast<uint8_t>(trait)) != 0; }
   void learn(Trait trait) {
     if (!has(trait)) traits_.fetch_or(static_cast<uint8_t>(trait));
   }
@@ -43,7 +44,7 @@ class Function {
   bool isSynchronous() const { return (has(Trait::ReturnsValue) || has(Trait::Waits)) && !has(Trait::ReturnsPromise); }
 
   /// Its tasks end in less time than it takes to wake another lane.
-  bool isBrief() const { return slowRuns_.load() < kSlowRunsToDoubt; }
+  bool isBrief() const { return slowRuns_.load(std::memory_order_relaxed) < kSlowRunsToDoubt; }
 
   void recordRunTime(Duration time) {
     const uint8_t before = slowRuns_.load();
@@ -73,7 +74,7 @@ class FunctionRegistry {
     return added;
   }
 
-  Function& at(int32_t id) {
+  [[gnu::noinline]] Function& at(int32_t id) {
     const Guard guard(mutex_);
     return functions_.at(static_cast<size_t>(id));
   }

@@ -6,18 +6,18 @@
 
 namespace ga {
 
-bool Future::settle(Result result) {
+bool Future::settle(Result&& result) {
   std::unique_ptr<Listeners> listeners;
   {
     const Guard guard(settleLock_);
-    if (outcome() != Outcome::Pending) return false;
+    if (outcome_.load(std::memory_order_relaxed) != Outcome::Pending) return false;
     listeners = std::move(listeners_);
     message_ = std::move(result.message);
     // Release: pairs with the load in `outcome`, after which the message may be read.
     outcome_.store(result.outcome, std::memory_order_release);
   }
   if (listeners) notify(std::move(listeners), this->result());
-  if (inbox_) inbox_->deliver(*this);
+  if (inbox_) inbox_->deliver(*this, result.outcome);
   return true;
 }
 

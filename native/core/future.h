@@ -31,7 +31,7 @@ class Future : public Shared {
   using Listener = std::function<void(const Result&)>;
 
   /// False if it had settled already. The caller holds a reference, and no lock.
-  bool settle(Result result);
+  bool settle(Result&& result);
   void listen(Listener listener);
 
   /// Names the one thread that receives the result. Called before any other can see the future.
@@ -45,7 +45,10 @@ class Future : public Shared {
   Outcome outcome() const { return outcome_.load(); }
   Result result() const { return {outcome(), message_}; }
   /// For the addressee, who is the last to read a value. Failures may have further readers.
-  Result takeResult() { return isFailure(outcome()) ? result() : Result{outcome(), std::move(message_)}; }
+  Result takeResult() {
+    const Outcome settled = outcome_.load(std::memory_order_relaxed);  // The inbox has ordered it.
+    return {settled, isFailure(settled) ? Message(message_) : std::move(message_)};
+  }
 
   // Relaxed: whoever judges a failure unobserved first synchronises with the observer's task end.
   void observe() { observed_.store(true, std::memory_order_relaxed); }
@@ -64,7 +67,7 @@ class Future : public Shared {
   friend class Inbox;
   using Listeners = std::vector<Listener>;
 
-  static void notify(std::unique_ptr<Listeners> listeners, Result result);
+  [[gnu::noinline]] static void notify(std::unique_ptr<Listeners> listeners, Result result);
 
   SpinLock settleLock_;
   std::atomic<Outcome> outcome_{Outcome::Pending};

@@ -63,7 +63,7 @@ void Group::disown(Scope& child, Future* failure, Aftermath& aftermath) {
     if (!joiners.empty()) result = endRound();
     leaveMaker(aftermath);
   }
-  for (const Ref<Future>& joiner : joiners) joiner->settle(result);
+  for (const Ref<Future>& joiner : joiners) joiner->settle(Result(result));
 }
 
 void Group::cancelSelf(Aftermath& aftermath) {

@@ -2,13 +2,19 @@
 
 namespace ga {
 
-void Inbox::deliver(Future& future) {
+void Inbox::deliver(Future& future, Outcome outcome) {
   future.retain();
-  future.nextInInbox_ = pushed_.load();
+  // Relaxed: only the receiver can find its own id here, and only it reads the mark then.
+  if (thread_.load(std::memory_order_relaxed) == std::this_thread::get_id()) {
+    future.nextInInbox_ = std::exchange(sorted_, &future);
+    future.delivered_.store(true, std::memory_order_relaxed);
+    return;
+  }
+  future.nextInInbox_ = pushed_.load(std::memory_order_relaxed);
   while (!pushed_.compare_exchange_weak(future.nextInInbox_, &future)) {
   }
   future.delivered_.store(true);
-  if (isFulfilled(future.outcome())) {
+  if (isFulfilled(outcome)) {
     receiver_.onMail(awaited_.load() == &future);
   } else {
     alert();  // A wait for several futures ends at the first rejection among them.
@@ -23,6 +29,7 @@ void Inbox::alert() {
 Future* Inbox::peek() {
   if (sorted_ || !pushed_.load()) return sorted_;
   for (Future* future = pushed_.exchange(nullptr); future;) {
+    prefetchForWriting(future, sizeof(Future));
     Future* older = std::exchange(future->nextInInbox_, sorted_);
     sorted_ = future;
     future = older;
@@ -36,7 +43,8 @@ Ref<Future> Inbox::pop() {
   return Ref<Future>::adopt(oldest);
 }
 
-void Inbox::clear() {
+void Inbox::close() {
+  thread_.store({});
   while (pop()) {
   }
 }

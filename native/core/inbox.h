@@ -9,6 +9,7 @@
 // never sleeps through the delivery it waits for.
 
 #include <atomic>
+#include <thread>
 
 #include "core/future.h"
 
@@ -28,30 +29,34 @@ class Inbox {
   explicit Inbox(Receiver& receiver) : receiver_(receiver) {}
   Inbox(const Inbox&) = delete;
   Inbox& operator=(const Inbox&) = delete;
-  ~Inbox() { clear(); }
+  ~Inbox() { close(); }
 
   // Any thread.
-  void deliver(Future& future);
+  void deliver(Future& future, Outcome outcome);
   /// Ends the receiver's wait, whatever it waits for.
   void alert();
 
   // The receiver only.
+  /// Until `close`, what this thread sends to itself needs no atomic operation and wakes nobody.
+  void open() { thread_.store(std::this_thread::get_id()); }
+  void close();
   bool hasMail() const { return sorted_ != nullptr || pushed_.load() != nullptr; }
-  /// The oldest delivery, or null.
+  /// The next delivery, or null. Those from one other thread come in the order they were sent.
   Future* peek();
   Ref<Future> pop();
-  void clear();
   void await(const Future* future) { awaited_.store(future); }
   bool isAlerted() const { return alerted_.load(); }
-  void clearAlert() { alerted_.store(false); }
+  /// An exchange, so that it is a fence between the receiver's earlier stores and later loads.
+  void clearAlert() { alerted_.exchange(false); }
 
  private:
   Receiver& receiver_;
+  std::atomic<std::thread::id> thread_;
   std::atomic<const Future*> awaited_{nullptr};
   std::atomic<bool> alerted_{false};
   /// Newest first. Each holds a reference.
   alignas(kCacheLine) std::atomic<Future*> pushed_{nullptr};
-  /// Oldest first; the receiver's own.
+  /// The receiver's own.
   alignas(kCacheLine) Future* sorted_ = nullptr;
 };
 

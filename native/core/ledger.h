@@ -47,7 +47,7 @@ class Ledger {
   };
 
   void watch(Ref<Future> future, bool untilEmpty);
-  void endWatched(Ticket ticket);
+  [[gnu::noinline]] void endWatched(Ticket ticket);
 
   alignas(kCacheLine) std::atomic<uint64_t> accepted_{0};
   alignas(kCacheLine) std::atomic<uint64_t> ended_{0};

@@ -30,7 +30,7 @@ class GA_ANNOTATE(capability("mutex")) SpinLock {
   void unlock() GA_ANNOTATE(release_capability()) { held_.store(false, std::memory_order_release); }
 
  private:
-  void lockSlow() {
+  [[gnu::noinline]] void lockSlow() {
     constexpr unsigned kSpinsBeforeYield = 256;
     unsigned spins = 0;
     do {

@@ -18,13 +18,19 @@ class Shared {
   // Relaxed: the caller's own reference already orders this with the deletion.
   void retain() const { refs_.fetch_add(1, std::memory_order_relaxed); }
 
+  /// For an object that no other thread has seen yet.
+  void retainUnshared() const { refs_.store(refs_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
+
   void release() const {
-    if (isUnique() || refs_.fetch_sub(1) == 1) delete this;
+    // The first look is relaxed because it only decides whether to take the second.
+    if ((refs_.load(std::memory_order_relaxed) == 1 && isUnique()) || refs_.fetch_sub(1) == 1) destroy();
   }
 
   bool isUnique() const { return refs_.load() == 1; }
 
  private:
+  [[gnu::noinline]] void destroy() const { delete this; }
+
   mutable std::atomic<uint32_t> refs_{1};
 };
 

@@ -18,6 +18,12 @@
 
 namespace ga {
 
+#if defined(GA_THREAD_SANITIZER) || defined(GA_ADDRESS_SANITIZER)
+inline constexpr bool kSanitized = true;
+#else
+inline constexpr bool kSanitized = false;
+#endif
+
 // Tell ThreadSanitizer of an ordering that a library built without it provides.
 #if defined(GA_THREAD_SANITIZER)
 inline void happensBefore(void* key) { __tsan_release(key); }

@@ -69,8 +69,8 @@ class Scheduler final : public Shared {
       : kind_(kind), slots_(slots), makeEngine_(std::move(makeEngine)), dispatcher_(dispatcher), failures_(failures) {}
 
   Kind kind() const { return kind_; }
-  int slots() const { return slots_.load(); }
-  /// Only while the engine is stopped.
+  int slots() const { return slots_.load(std::memory_order_relaxed); }
+  /// Only while the engine is stopped, which is why reading it needs no order.
   void setSlots(int slots) { slots_.store(slots); }
   /// A carrier is waiting for a slot that another holds.
   bool isContended() const { return crew.readyCarriers.load() > 0 && crew.carriers.load() > slots(); }

@@ -68,7 +68,7 @@ class Scope {
   /// Cancels this scope alone, and leaves its children to the aftermath.
   virtual void cancelSelf(Aftermath& aftermath) = 0;
 
-  void cancelChildren(Aftermath& aftermath) GA_REQUIRES(lock_);
+  [[gnu::noinline]] void cancelChildren(Aftermath& aftermath) GA_REQUIRES(lock_);
 
   SpinLock lock_;
   /// Written under the lock.

@@ -6,7 +6,7 @@
 
 namespace ga {
 
-Task::Task(uint64_t id, Function& function, Scheduler& scheduler, uint8_t flags, Message arguments)
+Task::Task(uint64_t id, Function& function, Scheduler& scheduler, uint8_t flags, Message&& arguments)
     : flags_(flags), id_(id), function_(function), scheduler_(&scheduler) {
   message_ = std::move(arguments);
 }
@@ -22,7 +22,7 @@ std::string Task::name() {
 }
 
 void Task::start(Scope* parent, bool nested, TaskQueue* local) {
-  retain();  // Until `complete`.
+  retainUnshared();  // Until `complete`.
   nested_ = nested;
   const Adoption adoption = parent ? parent->adopt(*this) : Adoption::Accepted;
   if (adoption == Adoption::Cancelled) {
@@ -44,11 +44,11 @@ Message Task::begin(Inbox& runner, uint8_t shard) {
   begun_ = true;
   shard_ = shard;
   scheduler_->counters().add(shard, Counter::Begun);
-  runner_.store(&runner);
+  runner_.store(&runner, std::memory_order_relaxed);
   return std::move(message_);
 }
 
-void Task::end(Result result) {
+void Task::end(Result&& result) {
   Aftermath aftermath;
   {
     const Guard guard(lock_);
@@ -60,7 +60,7 @@ void Task::end(Result result) {
 void Task::endWith(Future& source) {
   runner_.store(nullptr);
   source.observe();
-  source.listen([this](const Result& result) { end(result); });
+  source.listen([this](const Result& result) { end(Result(result)); });
 }
 
 void Task::watchCancellation(Ref<Future> watcher) {
@@ -79,7 +79,7 @@ void Task::advance(Phase from, Phase to) {
   phase_ = to;
 }
 
-void Task::endBody(Result result, Aftermath& aftermath) {
+void Task::endBody(Result&& result, Aftermath& aftermath) {
   advance(Phase::Open, Phase::Returned);
   // Relaxed: a canceller that still reads the inbox only causes a needless alert.
   runner_.store(nullptr, std::memory_order_relaxed);

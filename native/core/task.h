@@ -8,7 +8,7 @@
 // `end`. Taking it out happens under the queue's lock, so of a lane that wants to run it and a
 // thread that wants to cancel it exactly one succeeds.
 //
-//   runner:    publish its inbox, later read the cancelled flag before each sleep.
+//   runner:    publish its inbox, and later, behind a fence, read the cancelled flag before each sleep.
 //   canceller: set the flag, then alert the inbox if there is one.
 
 #include <memory>
@@ -18,6 +18,7 @@
 #include "core/function.h"
 #include "core/future.h"
 #include "core/ledger.h"
+#include "core/recycler.h"
 #include "core/scope.h"
 
 namespace ga {
@@ -31,9 +32,9 @@ enum class TaskFlag : uint8_t {
   Dedicated = 2,
 };
 
-class Task final : public Future, public Scope {
+class Task final : public Future, public Scope, public Recycled<Task> {
  public:
-  Task(uint64_t id, Function& function, Scheduler& scheduler, uint8_t flags, Message arguments);
+  Task(uint64_t id, Function& function, Scheduler& scheduler, uint8_t flags, Message&& arguments);
 
   uint64_t id() const { return id_; }
   Function& function() const { return function_; }
@@ -61,7 +62,7 @@ class Task final : public Future, public Scope {
   TaskQueue* claim();
   /// Called by whoever took the task out of its queue to run it. Returns the arguments.
   Message begin(Inbox& runner, uint8_t shard);
-  void end(Result result);
+  void end(Result&& result);
   /// Ends the task with the result of `source` when that settles. Until then it needs no lane.
   void endWith(Future& source);
 
@@ -94,7 +95,7 @@ class Task final : public Future, public Scope {
 
   Rare& rare();
   void advance(Phase from, Phase to) GA_REQUIRES(lock_);
-  void endBody(Result result, Aftermath& aftermath) GA_REQUIRES(lock_);
+  void endBody(Result&& result, Aftermath& aftermath) GA_REQUIRES(lock_);
   void review(Aftermath& aftermath) GA_REQUIRES(lock_);
   Future* unobservedFailure() const;
   Result finalResult();

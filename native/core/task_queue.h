@@ -30,6 +30,7 @@ class alignas(kCacheLine) TaskQueue {
     Task* task = end == End::Oldest ? tasks_.front() : tasks_.back();
     if (!task || !task->isOn(&scheduler)) return nullptr;
     unlink(*task);
+    if (end == End::Oldest && tasks_.front()) prefetchForWriting(tasks_.front(), sizeof(Task));
     return task;
   }
 

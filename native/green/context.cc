@@ -21,12 +21,6 @@
 namespace ga {
 namespace {
 
-#if defined(GA_THREAD_SANITIZER) || defined(GA_ADDRESS_SANITIZER)
-constexpr bool kSanitized = true;
-#else
-constexpr bool kSanitized = false;
-#endif
-
 constexpr unsigned kHalfPointer = 32;
 
 }  // namespace

@@ -8,6 +8,7 @@ namespace ga {
 
 void Client::attach(ScriptThread& thread) {
   thread_ = &thread;
+  inbox_.open();
   doorbell_.connect(&thread);
 }
 
@@ -17,7 +18,7 @@ void Client::detach() {
   thread_ = nullptr;
   handles_.removeAll();
   expected_ = 0;
-  inbox_.clear();
+  inbox_.close();
 }
 
 Handle Client::expect(Ref<Future> future, bool passive) {
@@ -112,12 +113,13 @@ Future* Client::peekDelivery() {
 
 Result Client::takeDelivery() {
   const Ref<Future> future = inbox_.pop();
-  if (isFailure(future->outcome())) {
+  Result result = future->takeResult();
+  if (isFailure(result.outcome)) {
     stopExpecting(handles_[future->handle()]);
   } else {
     release(future->handle());
   }
-  return future->takeResult();
+  return result;
 }
 
 }  // namespace ga

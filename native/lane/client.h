@@ -144,7 +144,7 @@ class Client : private Inbox::Receiver {
   Scheduler& schedulerFor(const Placement& placement);
   void stopExpecting(Held& held);
   bool sleep(Time deadline);
-  Wake waitSlow(Future& future, Task* waiter, Time deadline);
+  [[gnu::noinline]] Wake waitSlow(Future& future, Task* waiter, Time deadline);
   Entry* innermostEntry();
   void parkSlot();
   void resumeSlot();

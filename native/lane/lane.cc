@@ -98,7 +98,7 @@ Task& Lane::removeRunning(Handle handle) {
   return *running.task;
 }
 
-void Lane::finish(Handle handle, Result result) { removeRunning(handle).end(std::move(result)); }
+void Lane::finish(Handle handle, Result&& result) { removeRunning(handle).end(std::move(result)); }
 
 void Lane::finishWith(Handle handle, Future& source) { removeRunning(handle).endWith(source); }
 

@@ -40,8 +40,8 @@ class Lane final : public Client {
   bool next();
   Begun& begun() { return begun_; }
   Task& running(Handle handle) { return *running_[handle].task; }
-  void finish(Handle handle, Result result);
-  void finishWith(Handle handle, Future& source);
+  void finish(Handle handle, Result&& result);
+  [[gnu::noinline]] void finishWith(Handle handle, Future& source);
 
   bool hasTasks() const { return !running_.empty(); }
   bool isSharing() const { return role() == Role::Sharing; }
@@ -66,8 +66,9 @@ class Lane final : public Client {
   /// The longest that a lane goes on taking tasks before its event loop, or another lane, has a turn.
   static constexpr Duration kSlice = 1ms;
 
-  Scheduler& scheduler() const { return *seat.scheduler.load(); }
-  Role role() const { return seat.role.load(); }
+  // Relaxed: others change these only while the lane is idle or suspended, and it takes a mutex after that.
+  Scheduler& scheduler() const { return *seat.scheduler.load(std::memory_order_relaxed); }
+  Role role() const { return seat.role.load(std::memory_order_relaxed); }
 
   // Tasks: lane.cc.
   Task* take();
@@ -93,15 +94,15 @@ class Lane final : public Client {
   void takeTurns();
   void sleepIdle();
   void sleepWithTasks();
-  void giveBackSlot();
-  void requestSlot();
+  [[gnu::noinline]] void giveBackSlot();
+  [[gnu::noinline]] void requestSlot();
 
   // Waiting: lane_wait.cc.
   bool linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) override;
   bool mayRunOnThisStack(const Task* waiter) const;
   bool mayHelpThrough(const Task& task) const;
   bool tryClaim(Task& task);
-  Task* claimDescendant(Scope& root);
+  [[gnu::noinline]] Task* claimDescendant(Scope& root);
   Duration patienceFor(Scope* work) const;
   void parkOwn() override;
   void resumeOwn() override;

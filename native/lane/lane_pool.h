@@ -65,7 +65,7 @@ class LanePool final : public Dispatcher {
   // Submitters and lanes, without the mutex unless a lane has to be recruited.
   void offer(Scheduler& scheduler, Work work) override;
   /// A lane has begun a long task, and asks for others to take over what it leaves.
-  void reinforce(Scheduler& scheduler);
+  [[gnu::noinline]] void reinforce(Scheduler& scheduler);
   size_t seatCount() const { return seatCount_.load(); }
   Lane& lane(size_t index) const { return *lanes_[index]; }
   size_t synchronousWork(const Scheduler& scheduler) const;
@@ -75,7 +75,7 @@ class LanePool final : public Dispatcher {
   bool hasIdleLane() const { return count(Role::Idle) > 0; }
   /// Some scheduler has tasks for which there is no lane yet.
   bool isShort() const { return short_.load(); }
-  void noteShortage();
+  [[gnu::noinline]] void noteShortage();
   /// Enough lanes are left for a root task to tie one up. The rest are kept for the tasks that the
   /// tied ones wait for, and for those that never block.
   bool mayTieUpLane() const;
@@ -106,7 +106,7 @@ class LanePool final : public Dispatcher {
  private:
   int count(Role role) const { return roleCounts_[static_cast<size_t>(role)].load(); }
   int demand(const Scheduler& scheduler) const;
-  void wakeListener(Scheduler& scheduler);
+  [[gnu::noinline]] void wakeListener(Scheduler& scheduler);
 
   void changeRole(Lane& lane, Role role) GA_REQUIRES(mutex_);
   void withdrawOffer(Lane& lane) GA_REQUIRES(mutex_);

@@ -99,7 +99,7 @@ void LanePool::rejectUnserved(const Result& result) {
     for (TaskQueue* queue : scheduler->queues()) {
       const bool isAsync = queue == &scheduler->async.roots || queue == &scheduler->async.nested;
       if (isAsync && scheduler->crew.sharing.load() > 0) continue;
-      while (Task* task = queue->pop(TaskQueue::End::Oldest, *scheduler)) task->end(result);
+      while (Task* task = queue->pop(TaskQueue::End::Oldest, *scheduler)) task->end(Result(result));
     }
   }
 }

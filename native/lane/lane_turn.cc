@@ -145,7 +145,7 @@ void Lane::sleepIdle() {
     return;
   }
   doorbell().arm(Doorbell::State::InEventLoop);
-  if (role() == Role::Idle && !inbox().hasMail()) thread().poll(soonerTimeout(thread().timeout(), left));
+  if (seat.role.load() == Role::Idle && !inbox().hasMail()) thread().poll(soonerTimeout(thread().timeout(), left));
   doorbell().disarm();
 }
 

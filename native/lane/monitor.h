@@ -37,7 +37,7 @@ class Monitor {
   void stop();
 
  private:
-  void armSlow();
+  [[gnu::noinline]] void armSlow();
   void run();
   bool tick();
   bool sleep(Time due);
