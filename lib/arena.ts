@@ -6,7 +6,7 @@ import { starterHandle } from './lane/running';
 import { NO_HANDLE, addon, type Handle } from './native/addon';
 import { native, words } from './native/connection';
 import { Wake, Word } from './native/protocol';
-import { Received, Wrappers } from './native/wrappers';
+import { Wrappers } from './native/wrappers';
 import { checkOptions, integer, wrongType } from './options';
 import { defaultSlots, ensureStarted } from './runtime';
 import { arenaClosed, startTask } from './spawn';
@@ -31,7 +31,7 @@ export class Arena implements AsyncDisposable {
   readonly handle: Handle;
 
   constructor(options: ArenaOptions = {}) {
-    this.handle = options instanceof Received ? options.handle : makeArena(options);
+    this.handle = wrappers.takeReceived() ?? makeArena(options);
     wrappers.own(this, this.handle);
   }
 
@@ -106,5 +106,4 @@ class ArenaWait extends NativeFuture<void> {
   }
 }
 
-revivers[ReferenceKind.Arena] = (handle) =>
-  wrappers.find(handle, () => new Arena(new Received(handle) as ArenaOptions));
+revivers[ReferenceKind.Arena] = (handle) => wrappers.find(handle, () => new Arena());

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers';
 import { NO_HANDLE, type Handle } from './native/addon';
 import { native, reals } from './native/connection';
 import { Real } from './native/protocol';
@@ -32,6 +33,12 @@ const STATE_NAMES = ['pending', 'fulfilled', 'rejected'] as const;
 
 /** A failure keeps its handle until it is observed, so that the runtime can still be told. */
 const unobserved = new FinalizationRegistry<Handle>((handle) => native.release(handle));
+
+const recentFailures: { handle: Handle }[] = [];
+
+function reportRecentFailures(): void {
+  for (const { handle } of recentFailures.splice(0)) if (handle !== NO_HANDLE) native.reportIfOrphan(handle);
+}
 
 /** @internal Counts rejections, so that a wait for several futures knows when to look through them. */
 export const rejections = { count: 0 };
@@ -68,7 +75,7 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
     onFulfilled?: ((value: T) => A | PromiseLike<A>) | null,
     onRejected?: ((error: unknown) => B | PromiseLike<B>) | null,
   ): Promise<A | B> {
-    return (this.promise ?? this.makePromise()).then(onFulfilled, onRejected);
+    return (this.promise ??= this.makePromise()).then(onFulfilled, onRejected);
   }
 
   catch<B = never>(onRejected?: ((error: unknown) => B | PromiseLike<B>) | null): Promise<T | B> {
@@ -76,7 +83,7 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
   }
 
   finally(onFinally?: (() => void) | null): Promise<T> {
-    return (this.promise ?? this.makePromise()).finally(onFinally);
+    return (this.promise ??= this.makePromise()).finally(onFinally);
   }
 
   cancel(reason?: unknown): void {
@@ -85,9 +92,9 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
     native.cancel(this.handle);
   }
 
-  private makePromise(): Promise<T> {
+  protected makePromise(): Promise<T> {
     this.observe();
-    return (this.promise = new Promise<T>((resolve, reject) => {
+    return new Promise<T>((resolve, reject) => {
       if (this.status === State.Pending) {
         this.checkMayWait?.(false);
         this.resolve = resolve;
@@ -95,7 +102,7 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
       } else {
         resolve(this.unwrap());
       }
-    }));
+    });
   }
 
   /** Throws if the caller's wait could never end. */
@@ -139,7 +146,13 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
     rejections.count++;
     if (!keepsHandle) this.handle = NO_HANDLE;
     else if (this.observed) this.reportObserved();
-    else unobserved.register(this, this.handle, this);
+    else this.awaitObserver();
     this.reject?.(error);
+  }
+
+  /** As with a promise, the code that is running or about to resume may still observe the failure. */
+  private awaitObserver(): void {
+    unobserved.register(this, this.handle, this);
+    if (recentFailures.push(this) === 1) setImmediate(reportRecentFailures);
   }
 }

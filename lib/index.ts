@@ -19,5 +19,5 @@ export { transfer } from './transfer';
 export { wait, type WaitOptions } from './wait';
 
 // This file is also what a lane's Worker starts with.
-if (seat) becomeLane();
+if (seat) becomeLane(seat);
 else becomeOwner();

@@ -15,11 +15,7 @@ function rejectUnobserved(exiting: boolean): void {
 function serve(): void {
   native.serveOwner();
   deliverResults();
-  // As with a promise, the code that the results have just resumed may still observe the failure.
-  if (words[Word.FailureNotice]) setImmediate(reportFailures);
-}
-
-function reportFailures(): void {
+  if (!words[Word.FailureNotice]) return;
   collectResults();
   rejectUnobserved(false);
 }

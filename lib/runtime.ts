@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { DeadlockError, withCode } from './errors';
 import { NativeFuture, type Future } from './future';
+import { joinEndedLanes } from './lane/start';
 import { addon } from './native/addon';
 import { native } from './native/connection';
 import { seat } from './native/seat';
@@ -54,6 +55,10 @@ class Shutdown extends NativeFuture<void> {
   override onValue(value: unknown): void {
     shutdowns--;
     super.onValue(value);
+  }
+
+  protected override makePromise(): Promise<void> {
+    return super.makePromise().then(joinEndedLanes);
   }
 
   /** A shutdown cannot be called off. */

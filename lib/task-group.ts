@@ -4,7 +4,7 @@ import { starterHandle } from './lane/running';
 import { NO_HANDLE, type Handle } from './native/addon';
 import { native, words } from './native/connection';
 import { Word } from './native/protocol';
-import { Received, Wrappers } from './native/wrappers';
+import { Wrappers } from './native/wrappers';
 import { startTask } from './spawn';
 import type { Args, Task } from './task';
 import { wait } from './wait';
@@ -21,12 +21,9 @@ const JOIN = { name: 'a task of the group' };
 export class TaskGroup {
   private readonly handle: Handle;
 
-  constructor();
-  /** @internal */
-  constructor(received: Received);
-  constructor(received?: Received) {
+  constructor() {
     words[Word.Starter] = starterHandle();
-    this.handle = received instanceof Received ? received.handle : native.makeGroup();
+    this.handle = wrappers.takeReceived() ?? native.makeGroup();
     wrappers.own(this, this.handle);
   }
 
@@ -56,4 +53,4 @@ export class TaskGroup {
   }
 }
 
-revivers[ReferenceKind.Group] = (handle) => wrappers.find(handle, () => new TaskGroup(new Received(handle)));
+revivers[ReferenceKind.Group] = (handle) => wrappers.find(handle, () => new TaskGroup());

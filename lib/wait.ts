@@ -46,13 +46,14 @@ function block(future: NativeFuture, waiter: Running | undefined, deadline: numb
 }
 
 function waitForAll(futures: NativeFuture[], waiter: Running | undefined, deadline: number): unknown[] {
-  for (const future of futures) future.observe();
   let rejectionsChecked = -1;
   // Like Promise.all, this throws as soon as any has failed: the others may be waiting for that one.
   for (let next = 0; next < futures.length;) {
     if (rejectionsChecked !== rejections.count) {
       rejectionsChecked = rejections.count;
-      for (let i = next; i < futures.length; i++) if (futures[i].status === State.Rejected) futures[i].unwrap();
+      const failed = futures.find((future) => future.status === State.Rejected);
+      if (failed) for (const future of futures) future.observe();
+      failed?.unwrap();
     }
     if (futures[next].status === State.Pending) block(futures[next], waiter, deadline, true);
     else next++;
@@ -89,7 +90,7 @@ export function wait(target: unknown, options?: WaitOptions): unknown {
   if (target instanceof NativeFuture) {
     block(target, waiter, deadline, false);
     if (target.status === State.Rejected) target.observe();
-    return target.unwrap();
+    return target.unwrap() as unknown;
   }
   if (!Array.isArray(target)) throw notAFuture(target);
   for (const item of target) if (!(item instanceof NativeFuture)) throw notAFuture(item);

@@ -36,8 +36,8 @@ export const enum Region {
   Shared,
 }
 
-/** How deep a value may nest. */
-export const MOST_DEPTH = 2000;
+/** How deep a value may nest. Copying that much takes about half of the main thread's stack. */
+export const MOST_DEPTH = 1000;
 
 /** Up to this length a loop copies a string faster than a call into Node. */
 export const SHORT_STRING = 24;

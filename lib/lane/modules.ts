@@ -11,15 +11,13 @@ const TYPESCRIPT = /\.([cm]?ts|tsx)$/;
 /** What `require` says of a module that only `import` can load. */
 const NEEDS_IMPORT = ['ERR_REQUIRE_ESM', 'ERR_REQUIRE_ASYNC_MODULE', 'ERR_PACKAGE_PATH_NOT_EXPORTED'];
 
-let compilesTypeScript = false;
+let compilingTypeScript: Promise<void> | undefined;
 
 /** A loader given on the command line does not reach Workers on Node 20, so the lane brings its own. */
-function compileTypeScript(): void {
-  if (compilesTypeScript) return;
-  compilesTypeScript = true;
-  const load = createRequire(__filename);
-  process.setSourceMapsEnabled(true);
-  for (const hooks of ['tsx/cjs/api', 'tsx/esm/api']) (load(hooks) as { register(): unknown }).register();
+async function compileTypeScript(): Promise<void> {
+  for (const hooks of ['tsx/cjs/api', 'tsx/esm/api']) {
+    ((await importFrom(__filename, hooks)) as { register(): unknown }).register();
+  }
 }
 
 /** `import()` as if it were written in `file`. Node has no stable public way to name the importer. */
@@ -31,7 +29,7 @@ function importFrom(file: string, specifier: string): Promise<Exports> {
 
 /** The exports are wrapped, since a module that exports `then` would be taken for a promise. */
 async function loadModule(from: ModuleAddress, specifier: string): Promise<[Exports]> {
-  if (TYPESCRIPT.test(from.file) || TYPESCRIPT.test(specifier)) compileTypeScript();
+  if (TYPESCRIPT.test(from.file) || TYPESCRIPT.test(specifier)) await (compilingTypeScript ??= compileTypeScript());
   if (from.commonJs) {
     try {
       return [createRequire(from.file)(specifier) as Exports];

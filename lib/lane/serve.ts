@@ -2,6 +2,7 @@
 import { inspect } from 'node:util';
 import { hooks, native, words } from '../native/connection';
 import { Wake, Word } from '../native/protocol';
+import { Stage, type Seat } from '../native/seat';
 import { deliverResults } from '../results';
 import { writeOutputDirectly } from './output';
 import { runBegun } from './run';
@@ -21,7 +22,7 @@ function serve(): void {
   }
 }
 
-export function becomeLane(): void {
+export function becomeLane({ stage }: Seat): void {
   writeOutputDirectly();
   const exit = process.exit.bind(process);
   hooks.serve = serve;
@@ -32,6 +33,7 @@ export function becomeLane(): void {
     if (process.listenerCount('uncaughtException') === 0) uncaught = `uncaught ${inspect(error)}`;
   });
   process.on('exit', (code) => {
+    Atomics.store(stage, 0, Stage.Ending);
     const hasTasks = native.setCauseOfDeath(uncaught ?? `process.exit(${code}) was called on it`);
     if (uncaught && !hasTasks) console.error(`green-arena: a lane with no task ended: ${uncaught}`);
   });

@@ -3,19 +3,27 @@ import { inspect } from 'node:util';
 import { Worker } from 'node:worker_threads';
 import { addon, addonPath } from '../native/addon';
 import { native } from '../native/connection';
-import type { LaneData } from '../native/seat';
+import { Stage, type LaneData } from '../native/seat';
 
 const MEBIBYTE = 2 ** 20;
 /** For Node's own frames below the first task, and the margin that it keeps. */
 const EXTRA_STACK_MB = 1;
 
+const stages = new Map<Worker, Int32Array>();
+
+/** Resolves once Node has joined the threads of the lanes that have ended. */
+export async function joinEndedLanes(): Promise<void> {
+  const ending = [...stages].filter(([, stage]) => (Atomics.load(stage, 0) as Stage) === Stage.Ending);
+  await Promise.all(ending.map(([worker]) => worker.terminate()));
+}
+
 export function startLane(index: number): void {
-  const arrived = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  const stage = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   const workerData: LaneData = {
-    greenArenaSeat: { library: __filename, addon: addonPath, runtime: native.key, index, arrived },
+    greenArenaSeat: { library: __filename, addon: addonPath, runtime: native.key, index, stage },
   };
   const onEnd = (cause: string): void => {
-    if (Atomics.exchange(arrived, 0, 1) === 0) native.failToStart(index, cause);
+    if ((Atomics.exchange(stage, 0, Stage.Ending) as Stage) === Stage.Starting) native.failToStart(index, cause);
   };
   try {
     const worker = new Worker(__filename, {
@@ -28,7 +36,11 @@ export function startLane(index: number): void {
       stderr: true,
     });
     worker.on('error', (error) => onEnd(inspect(error)));
-    worker.on('exit', (code) => onEnd(`it exited with code ${code}`));
+    worker.on('exit', (code) => {
+      stages.delete(worker);
+      onEnd(`it exited with code ${code}`);
+    });
+    stages.set(worker, stage);
     worker.unref();
   } catch (error) {
     onEnd(inspect(error));

@@ -28,6 +28,7 @@ interface ClientCalls {
   learn(functionId: number, trait: Trait): void;
 
   observe(future: Handle): void;
+  reportIfOrphan(failure: Handle): void;
   cancel(future: Handle): void;
   makeGroup(): Handle;
   join(group: Handle): Handle;

@@ -1,7 +1,7 @@
 // This thread's link to the addon, made when the library loads.
 import { NO_HANDLE, addon, type Hooks } from './addon';
 import { Header, Real, Word } from './protocol';
-import { seat } from './seat';
+import { Stage, seat } from './seat';
 
 /** A longer message travels in a buffer of its own. */
 const MESSAGE_BYTES = 64 * 1024;
@@ -27,4 +27,4 @@ const mailbox = { words, reals, outgoing, incoming };
 export const native = seat
   ? addon.connectLane(mailbox, forwarders, seat.runtime, seat.index)
   : addon.connectOwner(mailbox, forwarders);
-if (seat) Atomics.store(seat.arrived, 0, 1);
+if (seat) Atomics.store(seat.stage, 0, Stage.Arrived);

@@ -1,5 +1,12 @@
 import { workerData } from 'node:worker_threads';
 
+export const enum Stage {
+  Starting,
+  /** From here on the addon notices the lane's death by itself. */
+  Arrived,
+  Ending,
+}
+
 /** What the owner tells a new lane. */
 export interface Seat {
   /** The lane belongs to the copy of the library in this file. */
@@ -7,8 +14,8 @@ export interface Seat {
   addon: string;
   runtime: number;
   index: number;
-  /** Set to 1 once the addon will notice the lane's death by itself. */
-  arrived: Int32Array;
+  /** One shared Stage. */
+  stage: Int32Array;
 }
 
 export interface LaneData {

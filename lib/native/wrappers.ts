@@ -11,7 +11,16 @@ export class Wrappers<T extends object> {
     this.afterRelease?.();
   });
 
+  #received: Handle | undefined;
+
   constructor(private readonly afterRelease?: () => void) {}
+
+  /** For a constructor: the handle to wrap if `find` is calling, instead of making a native object. */
+  takeReceived(): Handle | undefined {
+    const received = this.#received;
+    this.#received = undefined;
+    return received;
+  }
 
   /** Gives `handle` to `wrapper`, which releases it when it is collected. */
   own(wrapper: T, handle: Handle): void {
@@ -34,13 +43,9 @@ export class Wrappers<T extends object> {
       native.release(handle);
       return known;
     }
+    this.#received = handle;
     const wrapper = make();
     this.publish(wrapper, handle);
     return wrapper;
   }
-}
-
-/** Tells a public constructor to wrap a native object that exists already. */
-export class Received {
-  constructor(readonly handle: Handle) {}
 }

@@ -60,6 +60,10 @@ void Binding::exportFutures(Napi::Object exports) {
   exportCall(exports, "admits",
              [this](Arguments info) { return Napi::Boolean::New(info.Env(), client_.admits(placement())); });
   exportCall(exports, "observe", [this](Arguments info) { held<Future>(info[0]).observe(); });
+  exportCall(exports, "reportIfOrphan", [this](Arguments info) {
+    auto& failure = held<Future>(info[0]);
+    if (failure.isOrphan()) runtime_->failures().report(failure);
+  });
   exportCall(exports, "cancel", [this](Arguments info) { held<Future>(info[0]).cancel(); });
   exportCall(exports, "makeGroup",
              [this](Arguments info) { return number(info, client_.hold(runtime_->makeGroup(starter()))); });

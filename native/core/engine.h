@@ -14,6 +14,9 @@ class Carrier : public Shared {
 
   virtual void run(Engine& engine) = 0;
 
+  /// For an engine that has kept its reference as a plain pointer.
+  static void runAndRelease(Carrier* carrier, Engine& engine);
+
   /// Called by `Engine::park` once the stack is safe to resume. Must not block.
   virtual void onParked(Engine& engine, Token token) = 0;
 };

@@ -56,6 +56,9 @@ class Future : public Shared {
 
   virtual void cancel() { settle({Outcome::Cancelled}); }
 
+  /// It is a task with no parent or group to answer for its failure.
+  virtual bool isOrphan() const { return false; }
+
   /// The tasks that have to end before this settles, which a waiter may therefore run itself.
   virtual Scope* work() { return nullptr; }
 

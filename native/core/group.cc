@@ -60,6 +60,7 @@ void Group::disown(Scope& child, Future* failure, Aftermath& aftermath) {
     if (!children_.empty()) return;
     self = Ref<Group>::adopt(this);
     joiners.swap(joiners_);
+    std::erase_if(joiners, [](const Ref<Future>& joiner) { return joiner->outcome() != Outcome::Pending; });
     if (!joiners.empty()) result = endRound();
     leaveMaker(aftermath);
   }

@@ -6,8 +6,8 @@
 #define GA_HAS_FEATURE(feature) 0
 #endif
 
-#if defined(__SANITIZE_THREAD__) || GA_HAS_FEATURE(thread_sanitizer)
-#define GA_THREAD_SANITIZER
+// The build defines this one, since it also holds for the file that is left uninstrumented.
+#if defined(GA_THREAD_SANITIZER)
 #include <sanitizer/tsan_interface.h>
 #endif
 

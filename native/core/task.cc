@@ -165,7 +165,7 @@ void Task::complete(Aftermath& aftermath) {
   if (parent_) {
     parent_->disown(*this, failed ? this : nullptr, aftermath);
   } else if (failed) {
-    scheduler_->failures().report(*this);
+    scheduler_->failures().reportAtExit(*this);
   }
   if (ticket_ != Ledger::kNoTicket) scheduler_->ledger().end(ticket_);
 }

@@ -71,6 +71,7 @@ class Task final : public Future, public Scope, public Recycled<Task> {
 
   void cancel() override { cancelTree(); }
   Scope* work() override { return this; }
+  bool isOrphan() const override { return parent_ == nullptr; }
   Task* asTask() override { return this; }
 
  private:

@@ -54,6 +54,7 @@ class Client : private Inbox::Receiver {
   Runtime& runtime() { return runtime_; }
   /// Any thread.
   Doorbell& doorbell() { return doorbell_; }
+  Inbox& inbox() { return inbox_; }
 
   virtual void attach(ScriptThread& thread);
   /// The thread is ending.
@@ -86,7 +87,7 @@ class Client : private Inbox::Receiver {
   /// The next future whose result has come, or null.
   Future* peekDelivery();
   /// Takes that result. The handle is released, except of a failure, which may still be observed.
-  virtual Result takeDelivery();
+  Result takeDelivery();
 
   /// Returns when there is something to do: the caller checks its future and calls again.
   Wake wait(Future& future, Task* waiter, Time deadline = kNever);
@@ -125,7 +126,6 @@ class Client : private Inbox::Receiver {
   bool awaitSlot();
   size_t expected() const { return expected_; }
   ScriptThread& thread() { return *thread_; }
-  Inbox& inbox() { return inbox_; }
 
  private:
   struct Held {

@@ -14,7 +14,6 @@
 namespace ga {
 
 Wake Client::wait(Future& future, Task* waiter, Time deadline) {
-  future.observe();
   if (waiter) waiter->function().learn(Trait::Waits);
   if (inbox_.hasMail()) return Wake::Done;
   if (waiter && waiter->isCancelled()) return Wake::Cancelled;

@@ -91,11 +91,12 @@ class Lane final : public Client {
   bool spinForWork();
   void leaveScheduler();
   void takeOfferedSlot();
-  void takeTurns();
+  bool takeTurns();
+  void serveScheduler();
   void sleepIdle();
   void sleepWithTasks();
   [[gnu::noinline]] void giveBackSlot();
-  [[gnu::noinline]] void requestSlot();
+  [[gnu::noinline]] bool requestSlot();
 
   // Waiting: lane_wait.cc.
   bool linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) override;
@@ -122,6 +123,7 @@ class Lane final : public Client {
   bool searching_ = false;
   bool onLongTask_ = false;
   unsigned tasksBegun_ = 0;
+  unsigned begunAtLastPark_ = 0;
   /// The latest reading of the clock; brief tasks seldom pay for one.
   Time now_;
   Time sliceEnd_;

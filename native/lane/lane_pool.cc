@@ -46,7 +46,7 @@ bool LanePool::expectsLaneForAsync(const Scheduler& scheduler) const {
 
 bool LanePool::mayTieUpLane() const {
   constexpr int kReservedShare = 4;
-  const int reserve = stalled_.load() ? 1 : std::max(1, limits_.maxLanes / kReservedShare);
+  const int reserve = usingReserve_.load() ? 1 : std::max(1, limits_.maxLanes / kReservedShare);
   return count(Role::Tied) < std::max(1, limits_.maxLanes - reserve);
 }
 
@@ -90,9 +90,8 @@ void LanePool::wakeListener(Scheduler& scheduler) {
 }
 
 void LanePool::noteShortage() {
-  if (isShort()) return;
   const Guard guard(mutex_);
-  rebalance(nullptr);
+  if (!isShort()) rebalance(nullptr);
 }
 
 /// The one place where a role changes, and with it every count that follows from roles.
@@ -103,10 +102,7 @@ void LanePool::changeRole(Lane& lane, Role role) {
   roleCounts_[static_cast<size_t>(role)].fetch_add(1);
   if (was == Role::Idle) std::erase(idle_, &lane);
   if (role == Role::Idle) idle_.push_back(&lane);
-  if (role == Role::Idle || role == Role::Serving) {
-    lastRelief_ = Clock::now();
-    if (role == Role::Idle || was != Role::Idle) stalled_.store(false);
-  }
+  if (role == Role::Idle) lastRelief_ = Clock::now();
   if (Scheduler* scheduler = seat.scheduler.load()) {
     const auto change = [&](Role counted) { return (role == counted ? 1 : 0) - (was == counted ? 1 : 0); };
     scheduler->crew.serving.fetch_add(change(Role::Serving));
@@ -116,7 +112,7 @@ void LanePool::changeRole(Lane& lane, Role role) {
       if (scheduler->isClosed()) monitor_.arm();
     }
   }
-  if (dismissing_ && (role == Role::Idle || role == Role::Vacant)) runtime_.owner().summon();
+  if (dismissing_ && role == Role::Vacant) runtime_.owner().summon();
 }
 
 /// Gives idle lanes to the scheduler. Returns how many more it needs.
@@ -133,31 +129,37 @@ int LanePool::recruit(Scheduler& scheduler) {
 }
 
 /// Meets the demand of `changed`, or of every scheduler if it is null or lanes are short.
-void LanePool::rebalance(Scheduler* changed) {
+void LanePool::rebalance(Scheduler* changed, bool countOnAway) {
   if (changed && !isShort() && recruit(*changed) == 0) return;
   int wanted = 0;
-  int searching = 0;
+  int searching = countOnAway ? count(Role::Away) : 0;
   bool holding = false;
+  const Scheduler* laneless = nullptr;
   // Starting at another scheduler each time shares scarce lanes fairly.
   ++rotation_;
   for (size_t i = 0; i < schedulers_.size(); ++i) {
     Scheduler& scheduler = *schedulers_[(rotation_ + i) % schedulers_.size()];
     const int missing = recruit(scheduler);
     wanted += missing;
+    if (missing > 0 && scheduler.crew.serving.load() == 0) laneless = &scheduler;
     // Its spinners have nothing to do, so they are about to be free.
     if (missing == 0 && scheduler.queued() == 0) searching += scheduler.crew.searching.load();
     holding = holding || scheduler.held.size() > 0;
   }
   const bool isShort = wanted > 0 || holding;
   if (isShort && !short_.load()) {
-    lastRelief_ = Clock::now();
+    shortSince_ = lastRelief_ = lastHeldProgress_ = Clock::now();
+
     monitor_.arm();
   }
   short_.store(isShort);
-  requestLanes(wanted - searching - count(Role::Starting));
+  if (!holding) usingReserve_.store(false);
+  const bool exhausted = requestLanes(wanted - searching - count(Role::Starting)) > 0;
+  starved_.store(exhausted && count(Role::Starting) == 0 ? laneless : nullptr);
 }
 
-void LanePool::requestLanes(int wanted) {
+/// Returns how many of them there is no seat for.
+int LanePool::requestLanes(int wanted) {
   const auto mostSeats = static_cast<size_t>(limits_.maxLanes);
   for (size_t index = 0; wanted > 0 && index < mostSeats; ++index) {
     if (index == seatCount()) {
@@ -171,6 +173,7 @@ void LanePool::requestLanes(int wanted) {
     runtime_.owner().summon();
     --wanted;
   }
+  return wanted;
 }
 
 void LanePool::arrive(Lane& lane) { setRole(lane, Role::Idle); }
@@ -186,7 +189,9 @@ void LanePool::setRole(Lane& lane, Role role) {
   const Guard guard(mutex_);
   Scheduler* const scheduler = lane.seat.scheduler.load();
   changeRole(lane, role);
-  rebalance(scheduler);
+  if (scheduler || isShort()) rebalance(scheduler);
+
+  if (dismissing_ && lane.seat.role.load() == Role::Idle) changeRole(lane, Role::Leaving);
 }
 
 Role LanePool::tie(Lane& lane) {
@@ -199,7 +204,7 @@ Role LanePool::tie(Lane& lane) {
   return before;
 }
 
-/// For a lane that was recruited while it ran a callback of no task, and now blocks or dies in it.
+/// For a lane that was recruited before its first turn, and blocks or dies before it gets there.
 void LanePool::withdrawOffer(Lane& lane) {
   const Ref<Loan> loan = std::move(lane.seat.offeredLoan);
   if (!loan) return;
@@ -213,10 +218,10 @@ Ref<Loan> LanePool::takeOfferedLoan(Lane& lane) {
   return std::move(lane.seat.offeredLoan);
 }
 
-bool LanePool::retire(Lane& lane) {
+bool LanePool::leaveIdle(Lane& lane, Role role) {
   const Guard guard(mutex_);
   if (lane.seat.role.load() != Role::Idle) return false;
-  changeRole(lane, Role::Leaving);
+  changeRole(lane, role);
   return true;
 }
 
@@ -233,15 +238,15 @@ void LanePool::failToStart(int index, const std::string& cause) {
   depart(failed);
 }
 
-bool LanePool::dismissLanes() {
+bool LanePool::dismissLanes(bool dismiss) {
   const Guard guard(mutex_);
-  while (!idle_.empty()) {
+  while (dismiss && !idle_.empty()) {
     Lane& lane = *idle_.back();
     changeRole(lane, Role::Leaving);
     lane.doorbell().ring();
   }
-  dismissing_ = hasLanes();
-  return !dismissing_;
+  dismissing_ = dismiss && hasLanes();
+  return dismiss && !dismissing_;
 }
 
 }  // namespace ga

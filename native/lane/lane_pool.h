@@ -76,6 +76,15 @@ class LanePool final : public Dispatcher {
   /// Some scheduler has tasks for which there is no lane yet.
   bool isShort() const { return short_.load(); }
   [[gnu::noinline]] void noteShortage();
+  /// Another scheduler has tasks and no lane, and no more lanes can be started.
+  bool isWantedElsewhere(const Scheduler& scheduler) const {
+    const Scheduler* starved = starved_.load();
+    return starved && starved != &scheduler;
+  }
+  /// A held task has begun.
+  void noteHeldProgress() { heldProgress_.store(true); }
+  /// A lane is tied by a task that it had not begun when tied lanes were last asked to help.
+  void noteNewWait() { rescueDue_.store(true); }
   /// Enough lanes are left for a root task to tie one up. The rest are kept for the tasks that the
   /// tied ones wait for, and for those that never block.
   bool mayTieUpLane() const;
@@ -88,15 +97,15 @@ class LanePool final : public Dispatcher {
   /// Makes the lane Tied, and returns the role to go back to.
   Role tie(Lane& lane);
   Ref<Loan> takeOfferedLoan(Lane& lane);
-  /// Tells an idle lane to end. False if it has just been recruited.
-  bool retire(Lane& lane);
+  /// False if the lane is not idle, as when it has just been recruited.
+  bool leaveIdle(Lane& lane, Role role);
 
   // The owner.
   std::vector<int> takeLanesToStart();
   /// The thread for this seat could not be started, or ended before it arrived.
   void failToStart(int index, const std::string& cause);
-  /// Tells the idle lanes to end, and summons the owner as the rest follow. True when none is left.
-  bool dismissLanes();
+  /// While `dismiss` holds, lanes end as they become idle, and each summons the owner. True when none is left.
+  bool dismissLanes(bool dismiss);
   bool hasLanes() const { return static_cast<int>(seatCount()) > count(Role::Vacant); }
   /// Joins the monitor and the engines' threads. They start again when they are needed.
   void stopThreads();
@@ -111,15 +120,18 @@ class LanePool final : public Dispatcher {
   void changeRole(Lane& lane, Role role) GA_REQUIRES(mutex_);
   void withdrawOffer(Lane& lane) GA_REQUIRES(mutex_);
   int recruit(Scheduler& scheduler) GA_REQUIRES(mutex_);
-  void rebalance(Scheduler* changed) GA_REQUIRES(mutex_);
-  void requestLanes(int wanted) GA_REQUIRES(mutex_);
+  void rebalance(Scheduler* changed, bool countOnAway = true) GA_REQUIRES(mutex_);
+  int requestLanes(int wanted) GA_REQUIRES(mutex_);
 
   // The monitor's thread: lane_pool_patrol.cc.
   Monitor::Report patrol();
   bool hasBacklog(Scheduler& scheduler) const;
   void sweep();
   bool hasLanesOn(const Scheduler& scheduler) const GA_REQUIRES(mutex_);
-  Time checkStall();
+  Time checkShortage();
+  bool heldHaveStalled(Time now) GA_REQUIRES(mutex_);
+  void askTiedLanesToHelp();
+  Result limitReached() const;
   void rejectUnserved(const Result& result);
   std::vector<Ref<Scheduler>> schedulers();
 
@@ -131,7 +143,11 @@ class LanePool final : public Dispatcher {
   /// These are written under the mutex.
   std::array<std::atomic<int>, static_cast<size_t>(Role::Leaving) + 1> roleCounts_{};
   std::atomic<bool> short_{false};
-  std::atomic<bool> stalled_{false};
+  std::atomic<bool> usingReserve_{false};
+  /// Only compared, never followed.
+  std::atomic<const Scheduler*> starved_{nullptr};
+  std::atomic<bool> heldProgress_{false};
+  std::atomic<bool> rescueDue_{false};
 
   alignas(kCacheLine) Mutex mutex_;
   std::vector<Ref<Scheduler>> schedulers_ GA_GUARDED_BY(mutex_);
@@ -141,6 +157,9 @@ class LanePool final : public Dispatcher {
   size_t rotation_ GA_GUARDED_BY(mutex_) = 0;
   /// When a lane last came free, or a shortage began.
   Time lastRelief_ GA_GUARDED_BY(mutex_);
+  Time shortSince_ GA_GUARDED_BY(mutex_);
+  /// When a held task last could begin.
+  Time lastHeldProgress_ GA_GUARDED_BY(mutex_);
   bool dismissing_ GA_GUARDED_BY(mutex_) = false;
   /// Of the schedulers that have been swept.
   Counters pastCounters_ GA_GUARDED_BY(mutex_);

@@ -7,6 +7,13 @@
 #include "lane/lane_pool.h"
 
 namespace ga {
+namespace {
+
+void endAll(TaskQueue& queue, const Scheduler& scheduler, const Result& result) {
+  while (Task* task = queue.pop(TaskQueue::End::Oldest, scheduler)) task->end(Result(result));
+}
+
+}  // namespace
 
 std::vector<Ref<Scheduler>> LanePool::schedulers() {
   const Guard guard(mutex_);
@@ -32,7 +39,7 @@ Monitor::Report LanePool::patrol() {
     }
     report.busy = true;
   }
-  report.due = checkStall();
+  report.due = checkShortage();
   return report;
 }
 
@@ -68,28 +75,59 @@ bool LanePool::hasLanesOn(const Scheduler& scheduler) const {
   return false;
 }
 
-/// Deals with tasks that cannot get a lane because every lane is waiting. Returns when to look again.
-Time LanePool::checkStall() {
-  constexpr Duration kInterval = 50ms;
-  constexpr int kShareBeforeUsingReserve = 40;
+/// Deals with tasks that cannot get a lane because the lanes are tied. Returns when to look again.
+Time LanePool::checkShortage() {
+  constexpr Duration kInterval = 20ms;
   const Time now = Clock::now();
+  bool exhausted = false;
+  bool stalled = false;
+  bool heldStalled = false;
   {
     const Guard guard(mutex_);
     if (!isShort()) return kNever;
+    heldStalled = heldHaveStalled(now);
+    rebalance(nullptr, now - shortSince_ < kInterval);
     // A serving lane will come free or be tied, and a busy owner will get round to starting one.
     if (count(Role::Serving) > 0 || !toStart_.empty()) lastRelief_ = now;
-    const Duration stalledFor = now - lastRelief_;
-    stalled_.store(stalledFor >= limits_.stallTimeout / kShareBeforeUsingReserve);
-    rebalance(nullptr);
-    if (now - lastRelief_ < limits_.stallTimeout) return now + kInterval;
-    lastRelief_ = now;
+    exhausted = starved_.load() != nullptr;
+    stalled = now - lastRelief_ >= limits_.stallTimeout;
+    if (stalled) lastRelief_ = now;
   }
-  rejectUnserved({Outcome::Limit,
-                  Message::ofText("no lane came free for " + std::to_string(limits_.stallTimeout / 1ms) +
-                                  " ms, with maxLanes at " + std::to_string(limits_.maxLanes) +
-                                  ". Each task that blocks in wait() or is dedicated keeps a lane: make such tasks "
-                                  "async, or raise maxLanes with init()")});
+  if (exhausted && rescueDue_.exchange(false)) askTiedLanesToHelp();
+  if (stalled) rejectUnserved(limitReached());
+  if (heldStalled) {
+    for (const Ref<Scheduler>& scheduler : schedulers()) endAll(scheduler->held, *scheduler, limitReached());
+  }
   return now + kInterval;
+}
+
+/// Lets held tasks into the reserve when they have waited a while: the tied lanes may wait for them.
+bool LanePool::heldHaveStalled(Time now) {
+  constexpr int kShareBeforeUsingReserve = 40;
+  const bool holding = std::any_of(schedulers_.begin(), schedulers_.end(),
+                                   [](const Ref<Scheduler>& scheduler) { return scheduler->held.size() > 0; });
+  if (heldProgress_.exchange(false) || !holding || mayTieUpLane()) lastHeldProgress_ = now;
+  const Duration waited = now - lastHeldProgress_;
+  if (waited >= limits_.stallTimeout / kShareBeforeUsingReserve) usingReserve_.store(true);
+  return waited >= limits_.stallTimeout;
+}
+
+// When thieves have spread a chain of waits over every lane, the end of the chain has no lane left.
+// Any of the waiters can run it.
+void LanePool::askTiedLanesToHelp() {
+  for (size_t i = 0, seats = seatCount(); i < seats; ++i) {
+    Seat& seat = lane(i).seat;
+    if (seat.role.load() != Role::Tied || !seat.mayHelp.load()) continue;
+    seat.askedToHelp.store(true);
+    lane(i).inbox().alert();
+  }
+}
+
+Result LanePool::limitReached() const {
+  return {Outcome::Limit, Message::ofText("no lane came free for " + std::to_string(limits_.stallTimeout / 1ms) +
+                                          " ms, with maxLanes at " + std::to_string(limits_.maxLanes) +
+                                          ". Each task that blocks in wait() or is dedicated keeps a lane: make such "
+                                          "tasks async, or raise maxLanes with init()")};
 }
 
 /// Ends the queued tasks that no lane is there to take.
@@ -99,7 +137,7 @@ void LanePool::rejectUnserved(const Result& result) {
     for (TaskQueue* queue : scheduler->queues()) {
       const bool isAsync = queue == &scheduler->async.roots || queue == &scheduler->async.nested;
       if (isAsync && scheduler->crew.sharing.load() > 0) continue;
-      while (Task* task = queue->pop(TaskQueue::End::Oldest, *scheduler)) task->end(Result(result));
+      endAll(*queue, *scheduler, result);
     }
   }
 }

@@ -20,18 +20,21 @@ int soonerTimeout(int timeoutMs, Duration other) {
 }  // namespace
 
 bool Lane::turn() {
-  if (role() == Role::Leaving) {
-    thread().exit();
-    return false;
-  }
-  if (!loan_) takeOfferedSlot();
-  if (loan_) {
-    if (loan_->isLent()) serveSlice();
-  } else {
-    if (inbox().hasMail()) thread().serve();
+  if (role() == Role::Away) pool_.setRole(*this, Role::Idle);
+  serveScheduler();
+  if (!loan_) {
     sleepIdle();
+    // A callback may take any time, so the lane cannot be counted on while its loop runs them.
+    while (!loan_ && role() != Role::Leaving && !pool_.leaveIdle(*this, Role::Away)) serveScheduler();
+    if (role() == Role::Away && inbox().hasMail()) thread().serve();
   }
+  if (role() == Role::Leaving) thread().exit();
   return false;
+}
+
+void Lane::serveScheduler() {
+  if (!loan_) takeOfferedSlot();
+  if (loan_ && loan_->isLent()) serveSlice();
 }
 
 void Lane::serveSlice() {
@@ -59,7 +62,11 @@ void Lane::serveSlice() {
         return;
       }
     }
-    takeTurns();
+    if (running_.empty() && pool_.isWantedElsewhere(scheduler())) {
+      leaveScheduler();
+    } else {
+      takeTurns();
+    }
     return;
   }
 }
@@ -131,17 +138,18 @@ void Lane::takeOfferedSlot() {
 }
 
 /// Goes to the back of the line if another carrier is ready and this lane has had its slice.
-void Lane::takeTurns() {
-  if (!scheduler().isContended() || Clock::now() - slotSince_ < kSlice) return;
+/// False if the thread is terminated meanwhile.
+bool Lane::takeTurns() {
+  if (!scheduler().isContended() || Clock::now() - slotSince_ < kSlice) return true;
   giveBackSlot();
-  requestSlot();
+  return requestSlot();
 }
 
 void Lane::sleepIdle() {
-  const Duration left = idleSince_ + pool_.idleTimeout() - Clock::now();
+  // Results that are still to come may have callbacks here.
+  const Duration left = expected() > 0 ? 24h : idleSince_ + pool_.idleTimeout() - Clock::now();
   if (left <= Duration::zero()) {
-    if (expected() == 0 && pool_.retire(*this)) return;
-    idleSince_ = Clock::now();
+    pool_.leaveIdle(*this, Role::Leaving);
     return;
   }
   doorbell().arm(Doorbell::State::InEventLoop);
@@ -177,11 +185,12 @@ void Lane::giveBackSlot() {
   std::exchange(loan_, nullptr)->giveBack();
 }
 
-void Lane::requestSlot() {
+bool Lane::requestSlot() {
   loan_ = Loan::request(scheduler(), doorbell());
-  awaitSlot();
+  const bool alive = awaitSlot();
   slotSince_ = Clock::now();
   seat.executing.store(!running_.empty());
+  return alive;
 }
 
 }  // namespace ga

@@ -11,8 +11,12 @@ namespace ga {
 bool Lane::linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) {
   Scope* const work = mayHelp && mayRunOnThisStack(waiter) ? future.work() : nullptr;
   Task* claimed = nullptr;
+  seat.mayHelp.store(work != nullptr, std::memory_order_relaxed);  // Relaxed: read after the lane is tied.
   if (work) {
-    takeTurns();
+    if (!takeTurns()) {
+      wake = Wake::Stopping;
+      return true;
+    }
     Task* const awaited = work->asTask();
     claimed = awaited && tryClaim(*awaited) ? awaited : claimDescendant(*work);
   }
@@ -58,8 +62,10 @@ bool Lane::tryClaim(Task& task) {
 
 /// Breadth first and oldest first, which finds the largest piece of a divided problem.
 Task* Lane::claimDescendant(Scope& root) {
-  constexpr int kMostVisits = 256;
-  int visits = 0;
+  constexpr size_t kUsualVisits = 256;
+  const bool rescuing = seat.askedToHelp.load() && seat.askedToHelp.exchange(false);
+  const size_t mostVisits = rescuing ? SIZE_MAX : kUsualVisits;
+  size_t visits = 0;
   Task* claimed = nullptr;
   std::vector<Scope::Held> scopes;
   const auto visit = [&](Scope& child) {
@@ -69,11 +75,12 @@ Task* Lane::claimDescendant(Scope& root) {
     } else if (!task || mayHelpThrough(*task)) {
       scopes.emplace_back(child);
     }
-    return !claimed && ++visits < kMostVisits;
+    return !claimed && ++visits < mostVisits;
   };
   if (const Task* task = root.asTask(); task && !mayHelpThrough(*task)) return nullptr;
   root.visitChildren(visit);
-  for (size_t i = 0; i < scopes.size() && !claimed && visits < kMostVisits; ++i) scopes[i].scope->visitChildren(visit);
+  for (size_t i = 0; i < scopes.size() && !claimed && visits < mostVisits; ++i) scopes[i].scope->visitChildren(visit);
+
   return claimed;
 }
 
@@ -88,6 +95,7 @@ Duration Lane::patienceFor(Scope* work) const {
 }
 
 void Lane::parkOwn() {
+  if (std::exchange(begunAtLastPark_, tasksBegun_) != tasksBegun_) pool_.noteNewWait();
   if (loan_) {
     stopSearching();
     setOnLongTask(false);

@@ -18,7 +18,7 @@ bool Owner::turn() {
       busy = expected() > 0 && thread().timeout() != 0 && spin();
     } while (busy && Clock::now() < sliceEnd);
   }
-  // A failure is reported before its task leaves the ledger, so the news is looked at second.
+  // A task sends its news before it leaves the ledger, so the news is looked at second.
   const bool working = hasTasks();
   if (!busy) doorbell().arm(Doorbell::State::InEventLoop);
   busy = busy || hasNews();
@@ -37,19 +37,15 @@ bool Owner::linger(Future& /*future*/, Task* /*waiter*/, bool /*mayHelp*/, Wake&
   return spinner_.spin([this] { return inbox().hasMail(); });
 }
 
-Result Owner::takeDelivery() {
-  Result result = Client::takeDelivery();
-  if (isFailure(result.outcome)) noteStray();  // Its report may be still to come.
-  return result;
-}
-
 bool Owner::hasTasks() {
   if (expected() > 0) return true;
-  if (!strays_.load()) return false;
-  strays_.store(false);
-  if (!watchTasks()) return false;
-  strays_.store(true);
-  return true;
+  // A task may start a stray on a scheduler that the search has passed, and end before it gets there.
+  while (strays_.load() && strays_.exchange(false)) {
+    if (!watchTasks()) continue;
+    strays_.store(true);
+    return true;
+  }
+  return false;
 }
 
 /// True if any task is left. The owner is then summoned when that may have changed.
@@ -72,7 +68,7 @@ void Owner::attend() {
   summoned_.store(false);
   LanePool& pool = runtime().pool();
   for (const int index : pool.takeLanesToStart()) thread().startLane(index);
-  if (shutdowns_.empty() || watchTasks() || !pool.dismissLanes()) return;
+  if (shutdowns_.empty() || !pool.dismissLanes(!watchTasks())) return;
   runtime().stop();
   for (const Ref<Future>& shutdown : std::exchange(shutdowns_, {})) shutdown->settle({});
 }

@@ -14,7 +14,6 @@ class Owner final : public Client {
   using Client::Client;
 
   bool turn() override;
-  Result takeDelivery() override;
 
   /// Settles `future` when every task has ended and every thread is gone.
   void shutDown(Ref<Future> future);

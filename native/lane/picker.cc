@@ -69,7 +69,10 @@ Task* Picker::takeOldest(Scheduler& scheduler) {
 
 Task* Picker::takeRoot(Scheduler& scheduler) {
   const bool mayTie = pool_.mayTieUpLane();
-  if (Task* held = mayTie ? scheduler.held.pop(End::Oldest, scheduler) : nullptr) return held;
+  if (Task* held = mayTie ? scheduler.held.pop(End::Oldest, scheduler) : nullptr) {
+    pool_.noteHeldProgress();
+    return held;
+  }
   while (Task* task = scheduler.synchronous.roots.pop(End::Oldest, scheduler)) {
     if (mayTie || !(task->function().has(Trait::TiesUpLane) || task->has(TaskFlag::Dedicated))) return task;
     scheduler.held.push(*task);

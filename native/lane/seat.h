@@ -11,6 +11,7 @@ enum class Role : uint8_t {
   Vacant,    // No thread.
   Starting,  // The owner has been asked for a thread.
   Idle,      // No scheduler and no task.
+  Away,      // Idle, but its event loop is running callbacks that earlier tasks left behind.
   Serving,   // Takes any task of its scheduler.
   Sharing,   // Has pending async tasks, and takes only more of those.
   Tied,      // Takes nothing: it is blocked in a wait, or belongs to one task.
@@ -30,8 +31,12 @@ struct Seat {
   Ref<Loan> offeredLoan;
   /// Counted in `Crew::listening`. Whoever clears it takes it out of that count.
   std::atomic<bool> listening{false};
+  /// No lane is left for the tasks in the queue, so the lane is to look for one that its wait depends on.
+  std::atomic<bool> askedToHelp{false};
+  /// Its latest wait may run tasks on its stack.
+  alignas(kCacheLine) std::atomic<bool> mayHelp{false};
   /// For statistics.
-  alignas(kCacheLine) std::atomic<bool> executing{false};
+  std::atomic<bool> executing{false};
 };
 
 }  // namespace ga

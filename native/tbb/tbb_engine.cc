@@ -38,12 +38,20 @@ class TbbEngine final : public Engine {
   }
 
   void enter(Ref<Carrier> carrier) override {
+    // An arena of one has a second slot for application threads, which would break its limit.
+    if (arena_.max_concurrency() == 1) {
+      launch(std::move(carrier));
+      return;
+    }
     happensBefore(carrier.get());
     threads_.run([this, leaked = carrier.leak()] { arena_.execute([this, leaked] { run(leaked); }); });
   }
 
   void park(Carrier& carrier) override {
-    tbb::task::suspend([this, &carrier](tbb::task::suspend_point point) { carrier.onParked(*this, point); });
+    tbb::task::suspend([this, &carrier](tbb::task::suspend_point point) {
+      carrier.onParked(*this, point);
+      happensBefore(this);
+    });
     happensAfter(this);
   }
 
@@ -55,7 +63,7 @@ class TbbEngine final : public Engine {
  private:
   void run(Carrier* carrier) {
     happensAfter(carrier);
-    Ref<Carrier>::adopt(carrier)->run(*this);
+    Carrier::runAndRelease(carrier, *this);
     happensBefore(this);
   }
 

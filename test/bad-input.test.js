@@ -1,0 +1,65 @@
+const { Arena, importTask, init, sharedCopy, shutdown, spawn, stats, task, transfer, wait } = require('green-arena');
+const { add, echo } = require('./tasks/basic');
+const { promiseOnStack } = require('./tasks/scheduling');
+const { returnFunction } = require('./tasks/values');
+
+afterEach(() => expect(wait(spawn(add, 1, 2))).toBe(3));
+afterAll(() => shutdown());
+
+const detached = new ArrayBuffer(8);
+structuredClone(detached, { transfer: [detached] });
+
+test.each([
+  [{ a: { 'b c': [1, () => {}] } }, 'arguments[1].a["b c"][1] of task "named" is a function'],
+  [new Map([['key', Symbol()]]), 'arguments[1].values()[0] of task "named" is a symbol'],
+  [new Set([1, new WeakMap()]), 'arguments[1].values()[1] of task "named" is an instance of WeakMap'],
+  [[Promise.resolve()], 'arguments[1][0] of task "named" is an instance of Promise'],
+  [{ proxy: new Proxy({}, {}) }, 'arguments[1].proxy of task "named" is a Proxy'],
+  [(function* () {})(), 'arguments[1] of task "named" is an instance of Generator'],
+  [{ detached }, 'arguments[1].detached of task "named" is memory that has been transferred'],
+])('a value that cannot be copied is named by where it sits (%#)', (value, message) => {
+  expect(() => spawn(echo.with({ name: 'named' }), 0, value)).toThrow(message);
+});
+
+test('a result that cannot be copied fails its task', async () => {
+  await expect(spawn(returnFunction)).rejects.toThrow(/^result\.list\[1\] of task "values\.js:\d+:\d+" is a function/);
+});
+
+test('an undeclared function gets a TypeError that shows the fix', () => {
+  const resize = () => {};
+  expect(() => spawn(resize)).toThrow(TypeError);
+  expect(() => spawn(resize)).toThrow('export const resize = task(import.meta,');
+});
+
+test('a promise returned on a waiting stack gets the advice to declare it async', async () => {
+  await expect(new Arena({ maxConcurrency: 1 }).enqueue(promiseOnStack, 1)).rejects.toThrow('Declare it `async`');
+});
+
+test.each([
+  [
+    () => new Arena({ maxConcurrency: 0 }),
+    RangeError,
+    'maxConcurrency of new Arena() must be a whole number from 1 to 1024, but is 0',
+  ],
+  [() => new Arena({ maxConcurrency: 1.5 }), RangeError, 'but is 1.5'],
+  [() => new Arena({ maxConcurrency: '2' }), TypeError, "but is '2'"],
+  [() => new Arena({ maxConcurency: 2 }), TypeError, "has no option 'maxConcurency'. Its options are maxConcurrency"],
+  [() => new Arena(2), TypeError, 'must be an object'],
+  [() => new Arena().execute(async () => {}), TypeError, 'a synchronous function'],
+  [() => init({ workers: NaN }), RangeError, 'workers of init()'],
+  [() => init({ idleTimeout: -1 }), RangeError, 'idleTimeout of init()'],
+  [() => add.with({ detached: 1 }), TypeError, 'detached of with() must be a boolean'],
+  [() => task({}, () => {}), TypeError, '`import.meta` in an ES module, `module` in CommonJS'],
+  [() => task(module, 'add'), TypeError, 'must be a function'],
+  [() => importTask(module), TypeError, 'specifier'],
+  [() => wait(Promise.resolve()), TypeError, 'A Promise needs the event loop'],
+  [() => wait([3]), TypeError, 'needs a Future, but got 3'],
+  [() => wait([], { timeout: -1 }), RangeError, 'timeout of wait()'],
+  [() => transfer(0, [new Uint8Array(1)]), TypeError, 'list the .buffer of a view'],
+  [() => sharedCopy([1]), TypeError, 'a typed array'],
+  [() => stats({}), TypeError, 'an Arena'],
+  [() => init(), Error, 'already running'],
+])('%s is refused', (call, errorClass, message) => {
+  expect(call).toThrow(errorClass);
+  expect(call).toThrow(message);
+});

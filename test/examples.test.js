@@ -1,0 +1,39 @@
+const { readFileSync, readdirSync } = require('node:fs');
+const { join } = require('node:path');
+const { runNode, withFolder } = require('./support/programs');
+
+const runExample = (file, ...args) => runNode(['--import', 'tsx', join('examples', file), ...args]);
+
+describe('the minify example', () => {
+  test("handles a user's folder, and changes nothing in it", async () => {
+    const files = {
+      'a.js': '\ufeffexport const answer = 6 * 7;\r\n',
+      'sub folder/é.cjs': 'module.exports = 1 + 1;',
+      'broken.js': '\nlet = = ;',
+      'notes.txt': 'not JavaScript',
+    };
+    await withFolder(files, async (folder) => {
+      const { code, stdout, stderr } = await runExample('minify/main.mts', folder);
+      expect(code).toBe(0);
+      expect(stderr).toContain('parallel 3/3');
+      expect(stdout).toMatch(
+        /Skipped broken\.js: line 2.*\n56 bytes became 40\..*equals.*\nserial +[\d.]+ s\nparallel +[\d.]+ s/,
+      );
+      expect(readdirSync(folder, { recursive: true })).toHaveLength(5);
+      for (const [name, text] of Object.entries(files)) expect(readFileSync(join(folder, name), 'utf8')).toBe(text);
+    });
+  });
+
+  test('says what is wrong with a folder that is missing or has no sources', async () => {
+    await withFolder({}, async (folder) => {
+      expect(await runExample('minify/main.mts', folder)).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining('no .js'),
+      });
+      expect(await runExample('minify/main.mts', join(folder, 'missing'))).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining('no such file or directory'),
+      });
+    });
+  });
+});

@@ -1,0 +1,189 @@
+#include "harness.h"
+
+#include <cstring>
+
+#include "green/green_engine.h"
+#include "tbb/tbb_engine.h"
+
+namespace ga::test {
+namespace {
+
+int64_t valueOf(const Message& message) {
+  int64_t value = 0;
+  check(message.bytes().size() == sizeof value, "a test's message is one number");
+  std::memcpy(&value, message.bytes().data(), sizeof value);
+  return value;
+}
+
+}  // namespace
+
+Result resultOf(int64_t value) { return {Outcome::Value, Message(std::as_bytes(std::span(&value, 1)))}; }
+
+Handle Thread::spawn(Function& function, int64_t argument, Client::Placement placement, uint8_t flags) {
+  placement.starter = task_;
+  const Handle handle = client_.spawn(placement, {client_.nextId(), function, flags, resultOf(argument).message});
+  if (handle == kNoHandle) return kNoHandle;
+  handles_.push_back(handle);
+  return expected_[handle] = static_cast<Handle>(handles_.size() - 1);
+}
+
+Handle Thread::expect(const std::function<void(Ref<Future>)>& settleLater) {
+  const Ref<Future> future = makeRef<Future>();
+  handles_.push_back(client_.expect(future));
+  settleLater(future);
+  return expected_[handles_.back()] = static_cast<Handle>(handles_.size() - 1);
+}
+
+Handle Thread::join(Group& group) {
+  const Ref<Future> joiner = group.makeJoiner();
+  handles_.push_back(client_.expect(joiner));
+  group.join(joiner);
+  return expected_[handles_.back()] = static_cast<Handle>(handles_.size() - 1);
+}
+
+void Thread::collect() {
+  while (const Future* future = client_.peekDelivery()) {
+    const Handle number = expected_.at(future->handle());
+    results_[number] = client_.takeDelivery();
+  }
+}
+
+Result Thread::wait(Handle handle) {
+  const Handle own = handles_[static_cast<size_t>(handle)];
+  while (!results_.contains(handle)) {
+    const Wake wake = client_.wait(client_.get<Future>(own), task_);
+    if (wake == Wake::Cancelled) throw Rejection{Outcome::Cancelled};
+    if (wake == Wake::Run) runBegun();
+    collect();
+  }
+  Result result = std::move(results_.extract(handle).mapped());
+  if (isFailure(result.outcome)) {
+    client_.get<Future>(own).observe();
+    client_.release(own);
+  }
+  return result;
+}
+
+int64_t Thread::get(Handle handle) {
+  const Result result = wait(handle);
+  if (!isFulfilled(result.outcome)) throw Rejection{result.outcome};
+  return result.outcome == Outcome::Value ? valueOf(result.message) : 0;
+}
+
+std::string Thread::text(Handle handle) {
+  const Result result = wait(handle);
+  const auto bytes = result.message.bytes();
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+void Thread::runBegun() {
+  const Lane::Begun begun = std::move(lane_->begun());
+  const auto call = [this, task = begun.task, argument = valueOf(begun.arguments)] {
+    Task* const outer = std::exchange(task_, task);
+    Result result{Outcome::Thrown};
+    try {
+      result = resultOf(harness_.bodyOf(task->function())(*this, argument));
+    } catch (const Rejection&) {
+      result.message = Message::ofText("rejected");
+    }
+    task_ = outer;
+    return result;
+  };
+  if (begun.task->function().isAsync()) {
+    pending_.emplace_back(begun.handle, call);
+    return;
+  }
+  Result result = call();
+  begun.task->function().learn(Trait::ReturnsValue);
+  lane_->finish(begun.handle, std::move(result));
+}
+
+void Thread::serve() {
+  collect();
+  while (lane_ && lane_->next()) runBegun();
+}
+
+void Thread::runEventLoop() {
+  lane_->attach(*this);
+  for (const Function* function : harness_.functions()) lane_->markLoaded(*function);
+  try {
+    while (!exited_) {
+      lane_->turn();
+      {
+        const Guard guard(mutex_);
+        woken_ = false;
+      }
+      for (const auto& [handle, call] : std::exchange(pending_, {})) lane_->finish(handle, call());
+    }
+  } catch (const LaneDeath&) {
+    lane_->setCauseOfDeath("a test ended it");
+  }
+  lane_->detach();
+}
+
+void Thread::wake() {
+  const Guard guard(mutex_);
+  woken_ = true;
+  rung_.notifyOne();
+}
+
+bool Thread::poll(int timeoutMs) {
+  const Time deadline = timeoutMs < 0 ? kNever : Clock::now() + std::chrono::milliseconds(timeoutMs);
+  const Guard guard(mutex_);
+  while (!woken_ && timeoutMs != 0 && rung_.wait(mutex_, deadline)) {
+  }
+  return woken_;
+}
+
+void Thread::startLane(int index) { harness_.startLane(index); }
+
+Harness::Harness(int workers, LanePool::Limits limits)
+    : runtime_({[](int slots) { return makeGreenEngine(slots); }, makeTbbEngine, makeTbbGroup}) {
+  runtime_.owner().attach(owner_);
+  runtime_.start({workers, limits});
+}
+
+Harness::~Harness() {
+  shutDown();
+  runtime_.owner().detach();
+}
+
+void Harness::shutDown() {
+  owner_.get(owner_.expect([this](Ref<Future> done) { runtime_.owner().shutDown(std::move(done)); }));
+  for (std::thread& lane : std::exchange(lanes_, {})) lane.join();
+}
+
+Function& Harness::define(Body body, bool async) {
+  Function& function = runtime_.functions().intern(std::to_string(bodies_.size()));
+  if (async) function.learn(Trait::DeclaredAsync);
+  bodies_.push_back(std::move(body));
+  functions_.push_back(&function);
+  return function;
+}
+
+void Harness::startLane(int index) {
+  Lane& lane = runtime_.pool().lane(static_cast<size_t>(index));
+  lanes_.emplace_back([this, &lane] { Thread(*this, lane, &lane).runEventLoop(); });
+}
+
+void onEveryScheduler(const std::function<void(Harness&, Scheduler&)>& test) {
+  for (const bool inArena : {false, true}) {
+    for (const int slots : {1, 2, 8}) {
+      CAPTURE(inArena);
+      CAPTURE(slots);
+      Harness harness(slots);
+      const Ref<Scheduler> arena = harness.runtime().makeArena(slots);
+      test(harness, inArena ? *arena : harness.runtime().green());
+    }
+  }
+}
+
+void Occupancy::visit() {
+  const int now = inside_.fetch_add(1) + 1;
+  for (int most = most_.load(); now > most && !most_.compare_exchange_weak(most, now);) {
+  }
+  std::this_thread::yield();
+  inside_.fetch_sub(1);
+}
+
+}  // namespace ga::test

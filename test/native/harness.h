@@ -1,0 +1,131 @@
+#pragma once
+
+// Plain threads in the place of Node's, and C++ functions in the place of JavaScript's, so that the
+// whole scheduler runs under the sanitizers.
+
+#include <doctest/doctest.h>
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "lane/lane.h"
+#include "lane/runtime.h"
+
+namespace ga::test {
+
+class Harness;
+class Thread;
+
+using Body = std::function<int64_t(Thread&, int64_t)>;
+
+/// Thrown by a body to fail its task, and by `Thread::get` for any result but a value.
+struct Rejection {
+  Outcome outcome = Outcome::Thrown;
+};
+
+/// Thrown by a body to end its lane's thread under it.
+struct LaneDeath {};
+
+Result resultOf(int64_t value);
+
+class Thread final : public ScriptThread {
+ public:
+  Thread(Harness& harness, Client& client, Lane* lane) : harness_(harness), client_(client), lane_(lane) {}
+
+  Client& client() { return client_; }
+  Task* task() const { return task_; }
+
+  Handle spawn(Function& function, int64_t argument = 0, Client::Placement placement = {}, uint8_t flags = 0);
+  Handle enqueue(Scheduler& scheduler, Function& function, int64_t argument = 0) {
+    return spawn(function, argument, {nullptr, nullptr, &scheduler});
+  }
+  /// Makes a future for this thread, and has `settleLater` arrange for its result.
+  Handle expect(const std::function<void(Ref<Future>)>& settleLater);
+  Handle join(Group& group);
+
+  Result wait(Handle handle);
+  int64_t get(Handle handle);
+  std::string text(Handle handle);
+
+  /// A lane's life.
+  void runEventLoop();
+
+  void wake() override;
+  int timeout() override { return pending_.empty() ? -1 : 1; }
+  bool poll(int timeoutMs) override;
+  void keepAlive(bool /*alive*/) override {}
+  void serve() override;
+  bool isStopping() override { return false; }
+  void startLane(int index) override;
+  void exit() override { exited_ = true; }
+
+ private:
+  void collect();
+  void runBegun();
+
+  Harness& harness_;
+  Client& client_;
+  Lane* const lane_;
+  Task* task_ = nullptr;
+  /// Tests see numbers that, unlike the client's handles, are never used again.
+  std::vector<Handle> handles_;
+  std::map<Handle, Handle> expected_;
+  std::map<Handle, Result> results_;
+  /// Async tasks, which end at the next turn of the event loop.
+  std::vector<std::pair<Handle, std::function<Result()>>> pending_;
+  bool exited_ = false;
+
+  Mutex mutex_;
+  Condition rung_;
+  bool woken_ GA_GUARDED_BY(mutex_) = false;
+};
+
+/// A runtime whose owner is the calling thread.
+class Harness {
+ public:
+  explicit Harness(int workers, LanePool::Limits limits = {});
+  ~Harness();
+
+  Runtime& runtime() { return runtime_; }
+  Thread& owner() { return owner_; }
+
+  /// Before the first task. An async body runs after one turn of its lane's event loop.
+  Function& define(Body body, bool async = false);
+  const Body& bodyOf(const Function& function) { return bodies_[static_cast<size_t>(function.id())]; }
+  std::vector<Function*>& functions() { return functions_; }
+
+  void startLane(int index);
+  void shutDown();
+
+ private:
+  Runtime runtime_;
+  Thread owner_{*this, runtime_.owner(), nullptr};
+  std::deque<Body> bodies_;
+  std::vector<Function*> functions_;
+  std::vector<std::thread> lanes_;
+};
+
+/// Runs `test` on the green scheduler and in an arena, each with 1, 2 and 8 slots.
+void onEveryScheduler(const std::function<void(Harness&, Scheduler&)>& test);
+
+/// Counts the threads that are inside a section, and remembers the most at once.
+class Occupancy {
+ public:
+  void visit();
+  int most() const { return most_.load(); }
+
+ private:
+  std::atomic<int> inside_{0};
+  std::atomic<int> most_{0};
+};
+
+template <class Condition>
+void spinUntilTrue(Condition condition) {
+  while (!condition()) std::this_thread::yield();
+}
+
+}  // namespace ga::test
