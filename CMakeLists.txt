@@ -21,10 +21,10 @@ if(SANITIZE STREQUAL "thread")
   # thread's calls would then overflow. Races are still found; reports show only their top frames.
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=tsan-instrument-func-entry-exit=0>
                       "$<$<CXX_COMPILER_ID:Clang,AppleClang>:SHELL:-mllvm -tsan-instrument-func-entry-exit=0>")
-  # Nor does it see how the oneTBB library orders the accesses of oneTBB's inline code. The one file
-  # that holds such code states those orderings instead.
+  # Nor does it see how the oneTBB library orders the accesses of oneTBB's inline code. The files
+  # that hold such code state those orderings instead.
   add_compile_definitions(GA_THREAD_SANITIZER)
-  set_source_files_properties(native/tbb/tbb_engine.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+  set_source_files_properties(native/tbb/tbb_engine.cc native/tbb/usher.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 endif()
 
 foreach(folder include lib)
@@ -45,6 +45,8 @@ add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC native)
 target_include_directories(core SYSTEM PUBLIC ${tbb_include})
 target_link_libraries(core PUBLIC ${TBB_LIBRARY} Threads::Threads)
+# Unlike a RUNPATH, an RPATH also serves the libraries that oneTBB loads.
+target_link_options(core PUBLIC $<$<PLATFORM_ID:Linux>:LINKER:--disable-new-dtags>)
 
 if(DOCTEST_DIR)
   file(GLOB test_sources CONFIGURE_DEPENDS test/native/*.cc)

@@ -1,109 +1,117 @@
-import { types } from 'node:util';
+import { bindableTopology, shapeOf, type ArenaOptions } from './arena-options';
 import { ReferenceKind, revivers, toReference, type Reference } from './codec/references';
-import { DeadlockError } from './errors';
+import { Dependencies } from './dependencies';
+import { DeadlockError, withCode } from './errors';
+import { executeIn, isInside } from './execute';
 import { NativeFuture, type Future } from './future';
-import { starterHandle } from './lane/running';
-import { NO_HANDLE, addon, type Handle } from './native/addon';
+import { currentRunning, starterHandle } from './lane/running';
+import { NO_HANDLE, type Handle } from './native/addon';
 import { native, words } from './native/connection';
-import { Wake, Word } from './native/protocol';
+import { Word } from './native/protocol';
 import { Wrappers } from './native/wrappers';
-import { checkOptions, integer, wrongType } from './options';
-import { defaultSlots, ensureStarted } from './runtime';
-import { arenaClosed, startTask } from './spawn';
+import { addObserver, type ArenaObserver } from './observer';
+import { ensureStarted } from './runtime';
+import { startTask } from './spawn';
 import type { Args, Task } from './task';
-import { awaitTermination } from './wait';
-
-export interface ArenaOptions {
-  /** Most tasks executing at once; a task that waits or awaits is not executing. Default: `workers`. */
-  maxConcurrency?: number;
-}
+import { DeferredHandle, type TaskHandle } from './task-handle';
 
 const wrappers = new Wrappers<Arena>(() => native.sweep());
-
-function makeArena(options: ArenaOptions): Handle {
-  checkOptions('new Arena()', options, { maxConcurrency: integer(1, addon.mostSlots) });
-  return native.makeArena(options.maxConcurrency ?? defaultSlots());
-}
+const wrap = (handle: Handle): Arena => wrappers.find(handle, () => new Arena());
 
 /** A tbb::task_arena. Creating one starts nothing. */
 export class Arena implements AsyncDisposable {
   /** @internal */
   readonly handle: Handle;
+  readonly #hasWorkers: boolean;
 
   constructor(options: ArenaOptions = {}) {
-    this.handle = wrappers.takeReceived() ?? makeArena(options);
+    this.handle = wrappers.takeReceived() ?? native.makeArena(shapeOf(options));
+    this.#hasWorkers = native.reservedSlotsOf(this.handle) < Math.max(this.maxConcurrency, 2);
     wrappers.own(this, this.handle);
+ wrappers.publish(this, this.handle);
+  }
+
+  /** One arena for each NUMA node, bound to it. */
+  static perNumaNode(options: Omit<ArenaOptions, 'numaNode'> = {}): Arena[] {
+    return bindableTopology().numaNodes.map((numaNode) => new Arena({ ...options, numaNode }));
+  }
+
+  /** The arena of the running task, or that `execute` has entered. */
+  static current(): Arena | undefined {
+    words[Word.Starter] = starterHandle();
+    const handle = native.currentArena();
+    return handle === NO_HANDLE ? undefined : wrap(handle);
   }
 
   get maxConcurrency(): number {
-    return native.slotsOf(this.handle);
+    return native.maxConcurrencyOf(this.handle);
+  }
+
+  /** Starts the arena and its lanes now, instead of on first use. */
+  initialize(): Future<void> {
+    ensureStarted();
+    return new NativeFuture<undefined>(native.initialize(this.handle), { name: 'initialize()' });
+  }
+
+  /** No further task starts until `resume`. */
+  pause(): void {
+    native.setPaused(this.handle, true);
+  }
+
+  resume(): void {
+    native.setPaused(this.handle, false);
   }
 
   /** Submits without entering the arena, and never blocks. */
-  enqueue<A extends unknown[], R>(task: Task<A, R>, ...args: Args<A>): Future<Awaited<R>> {
-    return startTask(task, args, this.handle, NO_HANDLE);
+  enqueue<A extends unknown[], R>(task: Task<A, R>, ...args: Args<A>): Future<Awaited<R>>;
+  enqueue<R>(handle: TaskHandle<R>): Future<R>;
+  enqueue(task: unknown, ...args: unknown[]): Future<unknown> {
+    if (!this.#hasWorkers) {
+      new Dependencies(args).giveUp();
+      const message = 'Every slot of this arena is reserved for execute(), so nothing would run an enqueued task. Reserve fewer, or start it inside execute()';
+      throw withCode(new Error(message), 'ERR_ARENA_RESERVED');
+    }
+    return task instanceof DeferredHandle ? task.run(this.handle) : startTask(task, args, this.handle, NO_HANDLE);
   }
 
   /** Takes a slot and runs a synchronous closure on the calling thread. What it starts belongs to this arena. */
   execute<R>(fn: () => R): R {
-    if (typeof fn !== 'function' || types.isAsyncFunction(fn)) {
-      // What it started after its first await would silently go to another scheduler.
-      throw wrongType('The argument of execute()', 'a synchronous function (use enqueue() for async work)', fn);
-    }
-    ensureStarted();
-    words[Word.Starter] = starterHandle();
-    const wake = native.enter(this.handle);
-    if (wake === Wake.Closed) throw arenaClosed('execute()');
-    if (wake === Wake.Stopping) awaitTermination();
-    try {
-      return fn();
-    } finally {
-      if (native.leave() === Wake.Stopping) awaitTermination();
-    }
+    return executeIn(this.handle, fn);
+  }
+
+  /** Runs these on each thread as it enters and leaves the arena, to set up thread-local state. */
+  observe(observer: ArenaObserver): Disposable {
+    const number = addObserver(this.handle, observer);
+    return { [Symbol.dispose]: () => native.removeObserver(this.handle, number) };
   }
 
   /** Settles when all that was accepted before the call has ended. */
   idle(): Future<void> {
-    return this.waitFromOutside('idle()', native.idle(this.handle));
+    return this.#endOfTasks('idle()', native.idle(this.handle));
   }
 
   /** Refuses new work from outside, waits for the rest, and frees the arena. */
   close(): Future<void> {
-    return this.waitFromOutside('close()', native.close(this.handle));
+    return this.#endOfTasks('close()', native.close(this.handle));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.close();
   }
 
-  private waitFromOutside(name: string, handle: Handle): Future<void> {
-    return new ArenaWait(handle, { name }, this);
+  #endOfTasks(name: string, handle: Handle): Future<void> {
+    const future = new NativeFuture<undefined>(handle, { name });
+    future.checkMayWait = (blocking) => {
+      if (!isInside(this.handle) || !(blocking || currentRunning())) return;
+      throw new DeadlockError(`${name} waits for everything in the arena, this caller included. Wait for it from outside`);
+    };
+    return future;
   }
 
   /** @internal */
   [toReference](): Reference {
-    wrappers.publish(this, this.handle);
-    return { kind: ReferenceKind.Arena, handle: this.handle };
+    return wrappers.refer(ReferenceKind.Arena, this, this.handle);
   }
 }
 
-/** Ends after the arena's tasks, so none of those can wait for it. */
-class ArenaWait extends NativeFuture<void> {
-  constructor(
-    handle: Handle,
-    subject: { name: string },
-    private readonly arena: Arena,
-  ) {
-    super(handle, subject);
-  }
-
-  override checkMayWait(blocking: boolean): void {
-    words[Word.Starter] = starterHandle();
-    if (!native.isInside(this.arena.handle) || (!blocking && words[Word.Starter] === NO_HANDLE)) return;
-    throw new DeadlockError(
-      `${this.subject.name} waits for everything in the arena, this caller included. Wait for it from outside`,
-    );
-  }
-}
-
-revivers[ReferenceKind.Arena] = (handle) => wrappers.find(handle, () => new Arena());
+revivers[ReferenceKind.Arena] = wrap;

@@ -35,3 +35,11 @@ nameClass(AbortError, 'AbortError');
 export function withCode<E extends Error>(error: E, code: string): E {
   return Object.assign(error, { code });
 }
+
+export const OBSERVER_FAILED = 'ERR_OBSERVER_FAILED';
+
+/** Is reported as a warning, since an observer's failure stops nothing. */
+export function observerFailure(name: string, cause: unknown): Error {
+  const reason = (cause as Partial<Error> | null | undefined)?.message ?? 'it threw';
+  return withCode(new Error(`The arena observer "${name}" failed: ${reason}`, { cause }), OBSERVER_FAILED);
+}

@@ -1,14 +1,15 @@
 import { setImmediate } from 'node:timers';
+import { currentRunning, type Running } from './lane/running';
 import { NO_HANDLE, type Handle } from './native/addon';
-import { native, reals } from './native/connection';
-import { Real } from './native/protocol';
+import { native, reals, words } from './native/connection';
+import { Real, Word } from './native/protocol';
 import { seat } from './native/seat';
 import { collectResults, expectResult, type Recipient } from './results';
 
 /**
  * A result to come: `await` it, or block on it with `wait`.
  *
- * A failure is never dropped. Awaiting, waiting or joining its group observes it. Otherwise it fails
+ * A failure is never dropped. Awaiting, waiting, joining its group or depending on it observes it. Otherwise it fails
  * the parent task, and at the top level it is an unhandled rejection. An unobserved cancellation is no
  * failure. A Future has Promise's interface, and makes a real promise only when `then` is called.
  */
@@ -49,9 +50,11 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
   status = State.Pending;
   value: unknown = undefined;
   cancelReason: unknown = undefined;
-  private observed = false;
+  /** The task that started this one and is cancelled with it, if there is such. */
+ parent: Running | undefined = undefined;
+ protected observed = false;
   private promise: Promise<T> | undefined = undefined;
-  private resolve: ((value: T) => void) | undefined = undefined;
+  private resolve: ((value: unknown) => void) | undefined = undefined;
   private reject: ((error: unknown) => void) | undefined = undefined;
 
   /** Made right after the call that returned `handle`. `subject` names it in errors. */
@@ -75,7 +78,7 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
     onFulfilled?: ((value: T) => A | PromiseLike<A>) | null,
     onRejected?: ((error: unknown) => B | PromiseLike<B>) | null,
   ): Promise<A | B> {
-    return (this.promise ??= this.makePromise()).then(onFulfilled, onRejected);
+    return this.promiseForCaller().then(onFulfilled, onRejected);
   }
 
   catch<B = never>(onRejected?: ((error: unknown) => B | PromiseLike<B>) | null): Promise<T | B> {
@@ -83,7 +86,7 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
   }
 
   finally(onFinally?: (() => void) | null): Promise<T> {
-    return (this.promise ??= this.makePromise()).finally(onFinally);
+    return this.promiseForCaller().finally(onFinally);
   }
 
   cancel(reason?: unknown): void {
@@ -92,12 +95,32 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
     native.cancel(this.handle);
   }
 
+  private promiseForCaller(): Promise<T> {
+    const caller = currentRunning();
+    if (this.status === State.Pending) {
+      try {
+        this.checkMayWait?.(false);
+      } catch (error) {
+        // eslint-disable-next-line @typescript-eslint/prefer-promise-reject-errors -- it is one
+        return Promise.reject(error);
+      }
+    }
+    const promise = (this.promise ??= this.makePromise());
+    if (!caller || this.status !== State.Pending) {
+      this.observe();
+      return promise;
+    }
+    this.observed = true;
+    words[Word.Starter] = caller.handle;
+    native.noteAwait(this.handle);
+    // A child is cancelled with the caller. Any other future would keep it waiting.
+    return caller === this.parent ? promise : caller.untilCancelled(promise, () => this.withdraw?.());
+  }
+
   protected makePromise(): Promise<T> {
-    this.observe();
     return new Promise<T>((resolve, reject) => {
       if (this.status === State.Pending) {
-        this.checkMayWait?.(false);
-        this.resolve = resolve;
+        this.resolve = resolve as (value: unknown) => void;
         this.reject = reject;
       } else {
         resolve(this.unwrap());
@@ -108,6 +131,9 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
   /** Throws if the caller's wait could never end. */
   checkMayWait?(blocking: boolean): void;
 
+  /** For a request: its waiter has given up. */
+  withdraw?(): void;
+
   observe(): void {
     if (this.observed) return;
     this.observed = true;
@@ -115,10 +141,22 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
     if (this.status !== State.Pending) {
       unobserved.unregister(this);
       this.reportObserved();
-    } else if (seat) {
-      // A parent may end at any time. The owner has none, and is asked before a failure is reported.
+    } else if (seat || currentRunning()) {
+      // A parent may end at any time. Without one, a failure is reported only after it has been delivered.
       native.observe(this.handle);
     }
+  }
+
+  /** Rejects with `error` whatever the runtime has delivered or would, and without that being a failure. */
+  protected abandon(error: Error): void {
+    this.observe();
+    if (this.status === State.Pending) {
+      expectResult(this.handle, undefined);
+      native.release(this.handle);
+    }
+    this.handle = NO_HANDLE;
+    this.status = State.Rejected;
+    this.value = error;
   }
 
   private reportObserved(): void {
@@ -137,7 +175,7 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
     this.handle = NO_HANDLE;
     this.status = State.Fulfilled;
     this.value = value;
-    this.resolve?.(value as T);
+    this.resolve?.(value);
   }
 
   onError(error: unknown, keepsHandle: boolean): void {

@@ -3,18 +3,26 @@ import { becomeLane } from './lane/serve';
 import { seat } from './native/seat';
 import { becomeOwner } from './owner';
 
-export { Arena, type ArenaOptions } from './arena';
+export { Arena } from './arena';
+export type { ArenaOptions } from './arena-options';
+export { AsyncValue } from './async-value';
+export { Completer } from './completer';
 export { currentTask, type CurrentTask } from './current-task';
+export { DebugScheduler } from './debug-scheduler';
 export { DeadlockError, LaneLostError, LimitError, TimeoutError } from './errors';
 export type { Future } from './future';
 export { isMain } from './is-main';
+export { limitParallelism } from './limit-parallelism';
 export type { ModuleRef } from './module-ref';
+export type { ArenaObserver } from './observer';
 export { init, shutdown, type RuntimeOptions } from './runtime';
 export { sharedCopy } from './shared-copy';
 export { spawn } from './spawn';
 export { stats, type Stats } from './stats';
 export { importTask, task, type Args, type Task, type TaskOptions } from './task';
 export { TaskGroup, type GroupStatus } from './task-group';
+export type { TaskHandle } from './task-handle';
+export { topology, type Topology } from './topology';
 export { transfer } from './transfer';
 export { wait, type WaitOptions } from './wait';
 

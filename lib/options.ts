@@ -19,6 +19,12 @@ export function ofType(type: 'boolean' | 'string'): Check {
   };
 }
 
+export function oneOf(choices: string[]): Check {
+  return (value, name) => {
+    if (!choices.includes(value as string)) throw wrongType(name, `one of ${choices.map(show).join(', ')}`, value);
+  };
+}
+
 function numberThat(fits: (value: number) => boolean, expected: string): Check {
   return (value, name) => {
     if (typeof value !== 'number') throw wrongType(name, expected, value);

@@ -1,4 +1,5 @@
 // The owner's side of the addon's hooks.
+import { OBSERVER_FAILED } from './errors';
 import { NativeFuture } from './future';
 import { startLane } from './lane/start';
 import { hooks, native, words } from './native/connection';
@@ -8,8 +9,13 @@ import { collectResults, deliverResults } from './results';
 const UNOBSERVED = { name: 'a task that nothing waited for' };
 
 function rejectUnobserved(exiting: boolean): void {
-  // The promise that `then` returns has no handler, so Node reports it.
-  for (const handle of native.takeFailures(exiting)) void new NativeFuture(handle, UNOBSERVED).then();
+  for (const handle of native.takeFailures(exiting)) {
+    // The promise that `catch` returns has no handler, so Node reports it.
+    void new NativeFuture(handle, UNOBSERVED).catch((error: unknown) => {
+      if ((error as NodeJS.ErrnoException | null | undefined)?.code !== OBSERVER_FAILED) throw error;
+      process.emitWarning(error as Error);
+    });
+  }
 }
 
 function serve(): void {

@@ -1,6 +1,6 @@
 // Hands the results in the mailbox to the objects that expect them.
 import { decodeValue } from './codec/decode';
-import { AbortError, LaneLostError, LimitError } from './errors';
+import { AbortError, DeadlockError, LaneLostError, LimitError } from './errors';
 import type { Handle } from './native/addon';
 import { HEADER_BYTES, incoming, incomingWords, native, words } from './native/connection';
 import { Header, Outcome, Word } from './native/protocol';
@@ -16,8 +16,7 @@ export interface Recipient {
 const recipients: (Recipient | undefined)[] = [];
 let deferred: (() => void)[] = [];
 
-export function expectResult(handle: Handle, recipient: Recipient): void {
-  recipients[handle] = recipient;
+export function expectResult(handle: Handle, recipient: Recipient | undefined): void { recipients[handle] = recipient;
 }
 
 /** For a recipient that has user code to run. It runs at this thread's next wait or turn. */
@@ -35,6 +34,13 @@ export function runDeferred(): void {
 function textOf(header: number): string {
   const start = header * Int32Array.BYTES_PER_ELEMENT + HEADER_BYTES;
   return incoming.toString('utf8', start, start + incomingWords[header + Header.Size]);
+}
+
+/** The value of the fulfilled record whose header starts at this word. */
+export function readValue(header: number): unknown {
+  const outcome = incomingWords[header + Header.Outcome] as Outcome;
+  if (outcome === Outcome.Value) return decodeValue(header);
+  return outcome === Outcome.Text ? textOf(header) : undefined;
 }
 
 function cancellation({ subject, cancelReason }: Recipient, header: number): Error {
@@ -55,8 +61,9 @@ function errorOf(recipient: Recipient, outcome: Outcome, header: number): unknow
       return new LaneLostError(`"${recipient.subject.name}" lost its lane: ${textOf(header)}`);
     case Outcome.Limit:
       return new LimitError(`"${recipient.subject.name}" could not run: ${textOf(header)}`);
-    default:
-      return decodeValue(header);
+    case Outcome.Deadlock:
+ return new DeadlockError(`"${recipient.subject.name}" could never end: ${textOf(header)}`);
+ default: return decodeValue(header);
   }
 }
 
@@ -65,9 +72,7 @@ function deliver(recipient: Recipient, header: number): void {
   let value: unknown;
   let fulfilled = outcome < Outcome.Cancelled;
   try {
-    if (outcome === Outcome.Value) value = decodeValue(header);
-    else if (outcome === Outcome.Text) value = textOf(header);
-    else if (!fulfilled) value = errorOf(recipient, outcome, header);
+    value = fulfilled ? readValue(header) : errorOf(recipient, outcome, header);
   } catch (error) {
     // Out of stack or memory.
     value = error;

@@ -1,51 +1,81 @@
 import { Encoder } from './codec/encode';
+import { Dependencies, hasFutures } from './dependencies';
 import { withCode } from './errors';
 import { NativeFuture, type Future } from './future';
-import { starterHandle } from './lane/running';
+import { currentRunning, starterHandle } from './lane/running';
 import { NO_HANDLE, type Handle } from './native/addon';
 import { native, words } from './native/connection';
-import { Word } from './native/protocol';
+import { TaskFlag, Word } from './native/protocol';
 import { ensureStarted } from './runtime';
 import { TaskDefinition, notATask, type Args, type Task } from './task';
+import { placeTurns } from './turn';
 
 /** @internal */
 export function arenaClosed(action: string): Error {
   return withCode(new Error(`Cannot ${action}: the arena is closed. Use a new Arena`), 'ERR_ARENA_CLOSED');
 }
 
-function place(scheduler: Handle, group: Handle): void {
+/** @internal Tells the next call to the addon where a task is to go. */
+export function place(scheduler: Handle, group: Handle): void {
   words[Word.Starter] = starterHandle();
   words[Word.Scheduler] = scheduler;
   words[Word.Group] = group;
 }
 
-/** @internal The one way in which tasks start. */
-export function startTask<R>(task: unknown, args: unknown[], scheduler: Handle, group: Handle): Future<R> {
+/** @internal In the place of a scheduler: the task is held until its handle is run. */
+export const DEFERRED = -2;
+
+function submit<R>(task: unknown, args: unknown[], scheduler: Handle, group: Handle, dependencies?: Dependencies): NativeFuture<R> {
   if (!(task instanceof TaskDefinition)) throw notATask(task);
-  const { source } = task;
-  if (source.id < 0) source.register();
+  const functionId = task.source.ensureId();
   ensureStarted();
+  const deferred = scheduler === DEFERRED;
 
   const encoder = Encoder.begin(task, 'arguments');
   try {
     encoder.list(args, 0);
-    place(scheduler, group);
-    // A refused call must leave the caller its buffers.
-    if (encoder.moves && !native.admits()) throw arenaClosed(`start "${task.name}"`);
+    // A refused call must leave the caller its buffers, and its futures unobserved.
+    if (!deferred && (encoder.moves || dependencies)) {
+      place(scheduler, group);
+      if (!native.admits()) throw arenaClosed(`start "${task.name}"`);
+    }
+    dependencies?.stage(task);
+    placeTurns();
     encoder.commit();
   } finally {
     encoder.end();
   }
-  words[Word.Function] = source.id;
-  words[Word.Flags] = task.flags;
+  place(deferred ? NO_HANDLE : scheduler, group);
+  words[Word.Function] = functionId;
+  words[Word.Flags] = dependencies ? task.flags | TaskFlag.HasDependencies : task.flags;
   if (task.options.name !== undefined) native.nameNextTask(task.options.name);
-  native.spawn();
+  if (deferred) native.defer();
+  else native.spawn();
   const handle = words[Word.Handle];
   if (handle === NO_HANDLE) throw arenaClosed(`start "${task.name}"`);
-  return new NativeFuture<R>(handle, task);
+  const future = new NativeFuture<R>(handle, task);
+  if (group === NO_HANDLE && !task.options.detached) future.parent = currentRunning();
+  return future;
 }
 
-/** Starts a task on the current scheduler: the enclosing arena, else green threads. */
+/** @internal The one way in which tasks are made. */
+export function startTask<R>(task: unknown, args: unknown[], scheduler: Handle, group: Handle): NativeFuture<R> {
+  if (!hasFutures(args)) return submit(task, args, scheduler, group);
+  const dependencies = new Dependencies(args);
+  try {
+    const future = submit<R>(task, dependencies.makeArguments(), scheduler, group, dependencies);
+    dependencies.accept(future);
+    return future;
+  } catch (error) {
+    dependencies.giveUp();
+    throw error;
+  }
+}
+
+/**
+ * Starts a task on the current scheduler: the enclosing arena or DebugScheduler, else green threads.
+ * A Future among the arguments is a dependency: the task starts once it has the value.
+ */
 export function spawn<A extends unknown[], R>(task: Task<A, R>, ...args: Args<A>): Future<Awaited<R>> {
-  return startTask(task, args, NO_HANDLE, NO_HANDLE);
+  return startTask<Awaited<R>>(task, args, NO_HANDLE, NO_HANDLE);
 }

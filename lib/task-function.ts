@@ -5,7 +5,7 @@ import { checkLanesMayLoad } from './is-main';
 import type { ModuleAddress } from './module-ref';
 import { native } from './native/connection';
 import { Trait } from './native/protocol';
-import { seat } from './native/seat';
+
 
 export type AnyFunction = (...args: unknown[]) => unknown;
 
@@ -34,10 +34,13 @@ export class TaskFunction {
     return this.address.name;
   }
 
-  register(): number {
-    const { address } = this;
+  ensureId(): number {
+ return this.id < 0 ? this.register() : this.id;
+ }
+
+ private register(): number { const { address } = this;
     if ('identity' in address) checkLanesMayLoad(address.module.file, address.name);
-    this.id = native.intern(JSON.stringify(address));
+    this.id = native.intern(JSON.stringify(address), address.name);
     const known = (byId[this.id] ??= this);
     if (this.fn) known.provide(this.fn);
     return this.id;
@@ -46,7 +49,7 @@ export class TaskFunction {
   provide(fn: AnyFunction): void {
     this.fn = fn;
     if (types.isAsyncFunction(fn) && !types.isGeneratorFunction(fn)) this.learn(Trait.DeclaredAsync);
-    if (seat) native.markLoaded(this.id);
+    native.markLoaded(this.id);
   }
 
   has(trait: Trait): boolean {

@@ -1,43 +1,64 @@
 import { ReferenceKind, revivers, toReference, type Reference } from './codec/references';
+import { withCode } from './errors';
 import { NativeFuture, type Future } from './future';
-import { starterHandle } from './lane/running';
+import { currentRunning, starterHandle } from './lane/running';
 import { NO_HANDLE, type Handle } from './native/addon';
 import { native, words } from './native/connection';
 import { Word } from './native/protocol';
 import { Wrappers } from './native/wrappers';
-import { startTask } from './spawn';
+import { DEFERRED, startTask } from './spawn';
 import type { Args, Task } from './task';
+import { Deferred, DeferredHandle, type TaskHandle } from './task-handle';
 import { wait } from './wait';
 
 export type GroupStatus = 'complete' | 'cancelled';
 
 const wrappers = new Wrappers<TaskGroup>();
-const JOIN = { name: 'a task of the group' };
+const JOIN = { name: 'TaskGroup.join()' };
 
 /**
  * A tbb::task_group. Its tasks run in the current arena, else in the default one. Whoever adds them,
  * they are children of the task that made the group.
  */
 export class TaskGroup {
-  private readonly handle: Handle;
+  readonly #handle: Handle;
+  #unscheduled: Set<Deferred> | undefined;
 
   constructor() {
     words[Word.Starter] = starterHandle();
-    this.handle = wrappers.takeReceived() ?? native.makeGroup();
-    wrappers.own(this, this.handle);
+    this.#handle = wrappers.takeReceived() ?? native.makeGroup();
+    wrappers.own(this, this.#handle);
   }
 
-  run<A extends unknown[], R>(task: Task<A, R>, ...args: Args<A>): Future<Awaited<R>> {
-    return startTask(task, args, NO_HANDLE, this.handle);
+  run<A extends unknown[], R>(task: Task<A, R>, ...args: Args<A>): Future<Awaited<R>>;
+  run<R>(handle: TaskHandle<R>): Future<R>;
+  run(task: unknown, ...args: unknown[]): Future<unknown> {
+    if (!(task instanceof DeferredHandle)) return startTask(task, args, NO_HANDLE, this.#handle);
+    if (task.belongsTo(this)) return task.run(NO_HANDLE);
+    throw withCode(new TypeError('This handle belongs to another group. Run it there, or with arena.enqueue()'), 'ERR_INVALID_ARG_VALUE');
+  }
+
+  /** Adds a member that starts only when its handle is given to `run` or to an arena's `enqueue`. */
+  defer<A extends unknown[], R>(task: Task<A, R>, ...args: Args<A>): TaskHandle<Awaited<R>> {
+    const future = startTask<never>(task, args, DEFERRED, this.#handle);
+    return new DeferredHandle(new Deferred(future, (this.#unscheduled ??= new Set())), this, this.#handle);
   }
 
   /** Settles when every member has ended. The first failure cancels the group and is the rejection. */
   join(): Future<GroupStatus> {
-    return new NativeFuture(native.join(this.handle), JOIN);
+    words[Word.Starter] = starterHandle();
+    const future = new NativeFuture<GroupStatus>(native.join(this.#handle), JOIN);
+    future.checkMayWait = (blocking) => {
+      if (blocking) this.#checkNoHandleIsHeld();
+    };
+    return future;
   }
 
   /** `wait(group.join())`. The group can be used again afterwards. */
   wait(): GroupStatus {
+    // Before joining, which would take the outcome of the round even if the wait were refused.
+    currentRunning()?.checkMayBlock();
+    this.#checkNoHandleIsHeld();
     return wait(this.join());
   }
 
@@ -46,10 +67,18 @@ export class TaskGroup {
     return this.wait();
   }
 
+  /** Queued members never start; running ones see their signal abort and are not forced. */
+  cancel(): void {
+    native.cancelGroup(this.#handle);
+  }
+
+  #checkNoHandleIsHeld(): void {
+    for (const deferred of this.#unscheduled ?? []) if (deferred.future.state === 'pending') throw deferred.deadlock();
+  }
+
   /** @internal */
   [toReference](): Reference {
-    wrappers.publish(this, this.handle);
-    return { kind: ReferenceKind.Group, handle: this.handle };
+    return wrappers.refer(ReferenceKind.Group, this, this.#handle);
   }
 }
 

@@ -54,8 +54,7 @@ export class TaskDefinition {
   }
 
   [toReference](): Reference {
-    const { source } = this;
-    return { kind: ReferenceKind.Task, data: [source.id < 0 ? source.register() : source.id, this.options] };
+    return { kind: ReferenceKind.Task, data: [this.source.ensureId(), this.options] };
   }
 }
 

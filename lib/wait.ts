@@ -1,4 +1,4 @@
-import { TimeoutError, withCode } from './errors';
+import { DeadlockError, TimeoutError, withCode } from './errors';
 import { NativeFuture, State, rejections, type Future } from './future';
 import { flushFinished, runBegun } from './lane/run';
 import { currentRunning, type Running } from './lane/running';
@@ -7,6 +7,7 @@ import { native, reals, words } from './native/connection';
 import { Real, Wake, Word } from './native/protocol';
 import { checkOptions, milliseconds, show } from './options';
 import { deliverResults, runDeferred } from './results';
+import { placeTurns } from './turn';
 
 export interface WaitOptions {
   /** Throws TimeoutError after this many milliseconds. The task runs on. */
@@ -18,10 +19,16 @@ export function awaitTermination(): never {
   for (;;);
 }
 
-/** Blocks until `future` settles, or with `anyRejection` until some other future rejects. */
-function block(future: NativeFuture, waiter: Running | undefined, deadline: number, anyRejection: boolean): void {
+function giveUp(futures: NativeFuture[], error: unknown): never {
+  for (const future of futures) future.withdraw?.();
+  throw error;
+}
+
+/** Blocks until `future` settles. If it is one of `all`, the rejection of any future ends that too. */
+function block(future: NativeFuture, waiter: Running | undefined, deadline: number, all?: NativeFuture[]): void {
   const rejectionsBefore = rejections.count;
-  if (future.status === State.Pending) future.checkMayWait?.(true);
+  placeTurns();
+ if (future.status === State.Pending) future.checkMayWait?.(true);
   while (future.status === State.Pending) {
     words[Word.Target] = future.handle;
     words[Word.Starter] = waiter ? waiter.handle : NO_HANDLE;
@@ -36,10 +43,11 @@ function block(future: NativeFuture, waiter: Running | undefined, deadline: numb
     deliverResults();
     runDeferred();
     if ((future.status as State) !== State.Pending) break;
-    if (waiter && wake === Wake.Cancelled) throw waiter.abortError;
-    if (anyRejection && rejections.count !== rejectionsBefore) break;
+    if (waiter && wake === Wake.Cancelled) giveUp(all ?? [future], waiter.abortError);
+ if (wake === Wake.Deadlock) giveUp(all ?? [future], new DeadlockError(`wait() could never end: ${native.refusal()}`));
+    if (all && rejections.count !== rejectionsBefore) break;
     if (deadline !== Infinity && performance.now() >= deadline) {
-      throw new TimeoutError(`wait() timed out: "${future.subject.name}" is still pending`);
+      giveUp(all ?? [future], new TimeoutError(`wait() timed out: "${future.subject.name}" is still pending`));
     }
   }
   flushFinished();
@@ -52,19 +60,24 @@ function waitForAll(futures: NativeFuture[], waiter: Running | undefined, deadli
     if (rejectionsChecked !== rejections.count) {
       rejectionsChecked = rejections.count;
       const failed = futures.find((future) => future.status === State.Rejected);
-      if (failed) for (const future of futures) future.observe();
-      failed?.unwrap();
+      if (failed) {
+ for (const future of futures) future.observe();
+ giveUp(futures, failed.value);
+ }
     }
-    if (futures[next].status === State.Pending) block(futures[next], waiter, deadline, true);
+    if (futures[next].status === State.Pending) block(futures[next], waiter, deadline, futures);
     else next++;
   }
-  return futures.map((future) => future.unwrap());
+  return futures.map((future) => {
+ future.observe();
+ return future.unwrap();
+ });
 }
 
 function notAFuture(value: unknown): TypeError {
   const advice =
     typeof (value as Partial<Promise<unknown>> | null | undefined)?.then === 'function'
-      ? 'A Promise needs the event loop that wait() blocks, so await it instead'
+      ? 'A Promise needs the event loop that wait() blocks. Await it, or have another thread resolve a Completer and wait for that'
       : 'It takes what spawn(), enqueue() and run() return, or an array of those';
   return withCode(new TypeError(`wait() needs a Future, but got ${show(value)}. ${advice}`), 'ERR_INVALID_ARG_TYPE');
 }
@@ -88,8 +101,8 @@ export function wait(target: unknown, options?: WaitOptions): unknown {
   const waiter = currentRunning();
   waiter?.checkMayBlock();
   if (target instanceof NativeFuture) {
-    block(target, waiter, deadline, false);
-    if (target.status === State.Rejected) target.observe();
+    block(target, waiter, deadline);
+    target.observe();
     return target.unwrap() as unknown;
   }
   if (!Array.isArray(target)) throw notAFuture(target);

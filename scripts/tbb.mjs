@@ -23,7 +23,7 @@ function locate() {
   const installed = prefixes.filter(Boolean).map(findUnder).find(Boolean);
   if (installed) return installed;
   if (hasApt()) {
-    unpackPackages(['libtbb-dev', 'libtbb12'], downloaded);
+    unpackPackages(['libtbb-dev', 'libtbb12', 'libtbbbind-2-5', 'libhwloc15'], downloaded);
     return findUnder(join(downloaded, 'usr'));
   }
   const command = [
@@ -45,7 +45,7 @@ if (!existsSync(join(root, links, 'lib', library))) {
   rmSync(join(root, links), { recursive: true, force: true });
   for (const [folder, from, names] of [
     ['include', include, ['oneapi']],
-    ['lib', lib, readdirSync(lib).filter((name) => name.startsWith('libtbb'))],
+    ['lib', lib, readdirSync(lib).filter((name) => /^lib(tbb|hwloc)/.test(name))],
   ]) {
     mkdirSync(join(root, links, folder), { recursive: true });
     for (const name of names) symlinkSync(join(from, name), join(root, links, folder, name));

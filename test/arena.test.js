@@ -1,9 +1,8 @@
 const { Arena, DeadlockError, TaskGroup, shutdown, spawn, stats, transfer, wait } = require('green-arena');
 const { reaches, sharedInts } = require('./support/schedulers');
 const { awaitClose, enqueueAfterGate, executeIn, waitForIdle } = require('./tasks/arenas');
-const { add, echo, echoLater, fail, fib, gather, meet } = require('./tasks/basic');
+const { add, echo, echoLater, fail, gather, meet } = require('./tasks/basic');
 const { occupy, occupySync } = require('./tasks/scheduling');
-const { addMembers, untilAborted } = require('./tasks/structure');
 
 afterEach(() => shutdown());
 
@@ -81,28 +80,6 @@ describe('Arena', () => {
     const back = await spawn(echo, [arena, group, add, arena]);
     expect([back[0] === arena, back[1] === group, back[3] === arena]).toEqual([true, true, true]);
     expect(await spawn(back[2], 1, 2)).toBe(3);
-  });
-});
-
-describe('TaskGroup', () => {
-  test('join covers members that members add', async () => {
-    const group = new TaskGroup();
-    const counter = sharedInts();
-    void group.run(addMembers, group, counter, 100);
-    expect(await group.join()).toBe('complete');
-    expect(counter[0]).toBe(101);
-  });
-
-  test('the first failure cancels the rest, and the group can be used again', async () => {
-    const group = new TaskGroup();
-    const flags = sharedInts(2);
-    const sibling = group.run(untilAborted, flags);
-    await reaches(flags);
-    void group.run(fail, 'first');
-    expect(() => group.wait()).toThrow('first');
-    expect([sibling.state, flags[1]]).toEqual(['rejected', 1]);
-    expect(group.runAndWait(fib, 10)).toBe('complete');
-    expect(group.wait()).toBe('complete');
   });
 });
 

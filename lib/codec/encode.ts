@@ -16,6 +16,8 @@ export interface Subject {
   readonly name: string;
 }
 
+const BOUND_TO_THREAD = ['Future', 'TaskHandle', 'DebugScheduler'];
+
 const tagOf = (value: object): string => Object.prototype.toString.call(value).slice('[object '.length, -1);
 
 function unbox(value: object): unknown {
@@ -189,10 +191,10 @@ export class Encoder {
     } else if (types.isBoxedPrimitive(value)) {
       writer.byte(Tag.Boxed);
       this.value(unbox(value), depth);
-    } else if (tagOf(value) !== 'Future' && isOrdinary(value)) {
+    } else if (!BOUND_TO_THREAD.includes(tagOf(value)) && isOrdinary(value)) {
       this.plainObject(value, depth);
     } else {
-      const fix = 'then' in value ? 'Await it first' : 'Send the data that it holds';
+      const fix = 'then' in value ? 'Await it first, or pass a Future as an argument of its own' : 'Send the data that it holds';
       throw this.refuse(`an instance of ${tagOf(value)}`, fix, depth);
     }
   }
@@ -252,11 +254,32 @@ export class Encoder {
   }
 
   private where(depth: number): string {
-    return `${this.root}${showPath(this.path.slice(0, depth))} of task "${this.subject.name}"`;
+    return `${this.root}${showPath(this.path.slice(0, depth))} of "${this.subject.name}"`;
   }
 
   private refuse(what: string, fix: string, depth: number): TypeError {
     const message = `${this.where(depth)} is ${what}, which cannot be copied to another thread. ${fix}`;
     return withCode(new TypeError(message), 'ERR_NOT_COPYABLE');
+  }
+}
+
+/** Puts a message with one value in the mailbox, for the next call to the addon. */
+export function send(subject: Subject, root: string, value: unknown): void {
+  const encoder = Encoder.begin(subject, root);
+  try {
+    encoder.value(value, 0);
+    encoder.commit();
+  } finally {
+    encoder.end();
+  }
+}
+
+/** Like `send`, but what cannot be copied is replaced by the error that says so. */
+export function sendError(subject: Subject, error: unknown): void {
+  try {
+    send(subject, 'exception', error);
+  } catch (refusal) {
+    const isError = refusal instanceof Error || types.isNativeError(refusal);
+    send(subject, 'exception', isError ? refusal : new TypeError(`A getter in an exception of "${subject.name}" threw`));
   }
 }

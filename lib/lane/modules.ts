@@ -3,7 +3,7 @@ import { Module, createRequire } from 'node:module';
 import { withCode } from '../errors';
 import type { ModuleAddress } from '../module-ref';
 import { show } from '../options';
-import { findDeclared, type AnyFunction, type TaskFunction } from '../task-function';
+import { findDeclared, type Address, type AnyFunction, type TaskFunction } from '../task-function';
 
 type Exports = Record<string, unknown> | undefined;
 
@@ -47,11 +47,16 @@ function findExport(exports: Exports, name: string): unknown {
   return candidates.find((candidate) => typeof candidate === 'function');
 }
 
-async function findFunction(source: TaskFunction): Promise<AnyFunction> {
+function specifierOf(address: Address): string {
+  if ('specifier' in address) return address.specifier;
+  return address.module.commonJs ? address.module.file : address.module.url;
+}
+
+/** For when the function's module has been loaded, and has these exports. */
+function findFunction(source: TaskFunction, exports: Exports): AnyFunction {
   const { address } = source;
   const { module, name } = address;
   if ('specifier' in address) {
-    const [exports] = await loadModule(module, address.specifier);
     const found = findExport(exports, address.exportName);
     if (found) return found as AnyFunction;
     const message =
@@ -59,7 +64,6 @@ async function findFunction(source: TaskFunction): Promise<AnyFunction> {
       `Give importTask() one of its exports: ${Object.keys(exports ?? {}).join(', ') || 'it has none'}`;
     throw withCode(new TypeError(message), 'ERR_TASK_NOT_FOUND');
   }
-  await loadModule(module, module.commonJs ? module.file : module.url);
   const declared = findDeclared(module, address.identity);
   if (declared?.fn) {
     // Where the threads compile the module differently, it is still one function to the scheduler.
@@ -72,8 +76,18 @@ async function findFunction(source: TaskFunction): Promise<AnyFunction> {
   throw withCode(new Error(message), 'ERR_TASK_NOT_FOUND');
 }
 
+/** For a thread that cannot wait for its event loop. */
+export function requireFunction(source: TaskFunction): AnyFunction {
+  if (source.fn) return source.fn;
+  const { address } = source;
+  const { file } = address.module;
+  const isLoaded = 'identity' in address && findDeclared(address.module, address.identity);
+  return findFunction(source, isLoaded ? undefined : (createRequire(file)('specifier' in address ? address.specifier : file) as Exports));
+}
+
 export async function loadFunction(source: TaskFunction): Promise<AnyFunction> {
-  const fn = await findFunction(source);
+  const [exports] = await loadModule(source.address.module, specifierOf(source.address));
+ const fn = findFunction(source, exports);
   source.provide(fn);
   return fn;
 }

@@ -1,12 +1,13 @@
 // Runs the task that the addon has begun. A result is left in the mailbox, and the next call for a task
 // or a wait takes it along, which saves a call to the addon for each task.
 import { decodeArguments } from '../codec/decode';
-import { Encoder } from '../codec/encode';
-import { withCode } from '../errors';
+import { send, sendError } from '../codec/encode';
+import { fillDependencies } from '../dependencies';
+import { observerFailure, withCode } from '../errors';
 import { NativeFuture, State } from '../future';
 import { NO_HANDLE } from '../native/addon';
 import { native, reals, words } from '../native/connection';
-import { Hold, Outcome, Placement, Real, Trait, Word } from '../native/protocol';
+import { Hold, Outcome, Placement, Real, TaskFlag, Trait, Word } from '../native/protocol';
 import { functionById, type AnyFunction } from '../task-function';
 import { loadFunction } from './modules';
 import { Running, context, runInStorage } from './running';
@@ -21,8 +22,9 @@ export function runBegun(): void {
   let args: unknown[];
   try {
     args = decodeArguments(0);
+ if (running.flags & TaskFlag.HasDependencies) fillDependencies(running, args);
   } catch (error) {
-    finish(running, Outcome.Thrown, error);
+    fail(running, error);
     return;
   }
   if (source.fn) invoke(running, source.fn, args);
@@ -38,7 +40,7 @@ function loadAndInvoke(running: Running, args: unknown[]): void {
   };
   loadFunction(running.source).then(
     (fn) => resume(() => invoke(running, fn, args)),
-    (error: unknown) => resume(() => finish(running, Outcome.Thrown, error)),
+    (error: unknown) => resume(() => fail(running, error)),
   );
 }
 
@@ -56,7 +58,7 @@ function invoke(running: Running, fn: AnyFunction, args: unknown[]): void {
     thenable = typeof result === 'object' && typeof (result as Partial<Promise<unknown>> | null)?.then === 'function';
   } catch (error) {
     context.onStack = outer;
-    finish(running, Outcome.Thrown, error);
+    fail(running, error);
     return;
   }
   context.onStack = outer;
@@ -67,7 +69,7 @@ function invoke(running: Running, fn: AnyFunction, args: unknown[]): void {
   source.learn(Trait.ReturnsValue);
   if (mayShareLane && placement === Placement.OwnLane) context.storage?.disable();
   if (thenable) finishWith(running, result as NativeFuture);
-  else finish(running, Outcome.Value, result);
+  else succeed(running, result);
 }
 
 // Apart from `invoke`, whose variables a closure would move to the heap for every task.
@@ -83,7 +85,7 @@ function awaitResult(running: Running, result: PromiseLike<unknown>, sharesLane:
     const message =
       `Task "${running.name}" returned a promise on the stack of a waiting task, where it could never settle. ` +
       'It ran there because it had blocked or returned a plain value before. Declare it `async`';
-    finish(running, Outcome.Thrown, withCode(new TypeError(message), 'ERR_UNDECLARED_ASYNC'));
+    fail(running, withCode(new TypeError(message), 'ERR_UNDECLARED_ASYNC'));
     return;
   }
   if (!sharesLane) {
@@ -92,55 +94,52 @@ function awaitResult(running: Running, result: PromiseLike<unknown>, sharesLane:
   }
   running.isPending = true;
   context.pending++;
-  const settle = (outcome: Outcome, value: unknown): void => {
+  const settle = (end: typeof succeed, value: unknown): void => {
     context.pending--;
     if (!sharesLane) context.exclusive = undefined;
-    finish(running, outcome, value);
+    end(running, value);
     flushFinished();
   };
   promise.then(
-    (value) => settle(Outcome.Value, value),
-    (error: unknown) => settle(Outcome.Thrown, error),
+    (value) => settle(succeed, value),
+    (error: unknown) => settle(fail, error),
   );
 }
 
 /** A task that returns a future has that future's result, and holds no lane until then. */
 function finishWith(running: Running, future: NativeFuture): void {
+  try {
+    future.checkMayWait?.(false);
+    running.runEndHooks(false, undefined);
+  } catch (error) {
+    fail(running, error);
+    return;
+  }
   future.observe();
   if (future.status === State.Pending) {
     words[Word.Size] = future.handle;
     leave(running, Outcome.Pending);
+  } else if (future.status === State.Fulfilled) {
+    succeed(running, future.value);
   } else {
-    finish(running, future.status === State.Fulfilled ? Outcome.Value : Outcome.Thrown, future.value);
+    fail(running, future.value);
   }
 }
 
-function encode(running: Running, root: string, value: unknown): void {
-  const encoder = Encoder.begin(running, root);
+function succeed(running: Running, value: unknown): void {
   try {
-    encoder.value(value, 0);
-    encoder.commit();
-  } finally {
-    encoder.end();
-  }
-}
-
-function finish(running: Running, outcome: Outcome, value: unknown): void {
-  try {
-    encode(running, outcome === Outcome.Value ? 'result' : 'exception', value);
+    running.runEndHooks(false, undefined);
+    send(running, 'result', value);
   } catch (error) {
-    finishUncopyable(running, error);
+    fail(running, error);
     return;
   }
-  leave(running, outcome);
+  leave(running, Outcome.Value);
 }
 
-function finishUncopyable(running: Running, error: unknown): void {
-  try {
-    encode(running, 'exception', error);
-  } catch {
-    encode(running, 'exception', new TypeError(`A getter in the result of task "${running.name}" threw`));
-  }
+function fail(running: Running, error: unknown): void {
+  running.runEndHooks(true, error);
+  sendError(running, running.flags & TaskFlag.Chore ? observerFailure(running.name, error) : error);
   leave(running, Outcome.Thrown);
 }
 

@@ -5,6 +5,7 @@ import { AbortError, withCode } from '../errors';
 import { NO_HANDLE, type Handle } from '../native/addon';
 import { native } from '../native/connection';
 import { Placement, TaskFlag, Trait } from '../native/protocol';
+import { afterResults, expectResult } from '../results';
 import type { TaskFunction } from '../task-function';
 import { makeSignal } from './signal';
 
@@ -39,10 +40,14 @@ export function starterHandle(): Handle {
 
 /** What only some tasks ask for. */
 interface Details {
-  name: string;
-  abortError?: Error;
+  name?: string; abortError?: Error;
   view?: CurrentTask;
+  cancelled?: boolean;
+  onCancel?: Set<() => void>;
+  onEnd?: Set<EndHook>;
 }
+
+type EndHook = (failed: boolean, error: unknown) => void;
 
 export class Running {
   /** It has returned a promise. */
@@ -59,13 +64,70 @@ export class Running {
   ) {}
 
   private get details(): Details {
-    return (this.knownDetails ??= {
-      name: (this.handle !== NO_HANDLE && native.nameOf(this.handle)) || this.source.name,
-    });
+    return (this.knownDetails ??= {});
   }
 
   get name(): string {
-    return this.details.name;
+    return (this.details.name ??= (this.handle !== NO_HANDLE && native.nameOf(this.handle)) || this.source.name);
+  }
+
+  get isCancelled(): boolean {
+    return (this.details.cancelled ||= this.handle !== NO_HANDLE && native.isCancelled(this.handle));
+  }
+
+  /** The callback runs at the thread's next wait or await. Returns what takes it back. */
+  whenCancelled(callback: () => void): () => void {
+    const callbacks = (this.details.onCancel ??= this.watchCancellation());
+    callbacks.add(callback);
+    if (this.details.cancelled) this.announceCancellation();
+    return () => callbacks.delete(callback);
+  }
+
+  private watchCancellation(): Set<() => void> {
+    if (this.handle === NO_HANDLE) return new Set();
+    expectResult(native.watchCancellation(this.handle), {
+      subject: this,
+      cancelReason: undefined,
+      onValue: () => undefined,
+      onError: () => this.announceCancellation(),
+    });
+    return new Set();
+  }
+
+  private announceCancellation(): void {
+    this.details.cancelled = true;
+    afterResults(() => {
+      const callbacks = [...(this.details.onCancel ?? [])];
+      this.details.onCancel?.clear();
+      for (const callback of callbacks) callback();
+    });
+  }
+
+  untilCancelled<T>(promise: Promise<T>, onCancel: () => void): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const forget = this.whenCancelled(() => {
+        onCancel();
+        reject(this.abortError);
+      });
+      void promise.then(resolve, reject).then(forget);
+    });
+  }
+
+  /** The hook runs when the task's function has ended, before its result is sent. Returns what takes it back. */
+  whenEnding(hook: EndHook): () => void {
+    const hooks = (this.details.onEnd ??= new Set());
+    hooks.add(hook);
+    return () => hooks.delete(hook);
+  }
+
+  /** If a hook throws, the rest are left for the next call. */
+  runEndHooks(failed: boolean, error: unknown): void {
+    const hooks = this.knownDetails?.onEnd;
+    if (!hooks) return;
+    for (const hook of hooks) {
+      hooks.delete(hook);
+      hook(failed, error);
+    }
   }
 
   get isDedicated(): boolean {

@@ -1,20 +1,45 @@
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import type { Stats } from '../stats';
-import type { AttachmentKind, Hold, Trait, Wake } from './protocol';
+import type { Topology } from '../topology';
+import type { Access, AttachmentKind, Hold, Outcome, Priority, Trait, Wake } from './protocol';
 import { seat } from './seat';
 
 /** This thread's number for a native object. */
 export type Handle = number;
 export const NO_HANDLE = -1;
 
+export interface Shape {
+  maxConcurrency: number;
+  reservedSlots: number;
+  priority: Priority;
+  /** These are -1 for any. */
+  numaNode: number;
+  coreType: number;
+  maxThreadsPerCore: number;
+}
+
 /** The calls without parameters work through the mailbox; native/addon/mailbox.h has its fields. */
 interface ClientCalls {
   spawn(): void;
   wait(): void;
   collect(): void;
+  finish(): void;
   admits(): boolean;
+  refusal(): string;
+
+  // These add to the next task that is made.
   nameNextTask(name: string): void;
+  dependOn(future: Handle): void;
+  dependOnResult(outcome: Outcome): void;
+  dependOnTurn(turn: Handle): void;
+  forgetNextTask(): void;
+
+  markLoaded(functionId: number): void;
+  nameOf(running: Handle): string;
+  isCancelled(running: Handle): boolean;
+  watchCancellation(running: Handle): Handle;
+  takeDependency(running: Handle, index: number): void;
 
   attach(kind: AttachmentKind, value: ArrayBufferLike | Handle): void;
   takeAttachment(kind: AttachmentKind.Object, index: number): Handle;
@@ -23,26 +48,62 @@ interface ClientCalls {
   identify(handle: Handle): number;
   release(handle: Handle): void;
 
-  intern(address: string): number;
+  intern(address: string, name: string): number;
   addressOf(functionId: number): string;
   learn(functionId: number, trait: Trait): void;
 
   observe(future: Handle): void;
   reportIfOrphan(failure: Handle): void;
   cancel(future: Handle): void;
-  makeGroup(): Handle;
-  join(group: Handle): Handle;
+  /** `observe`, by the task in Word.Starter. */
+  noteAwait(future: Handle): void;
 
-  makeArena(slots: number): Handle;
-  slotsOf(arena: Handle): number;
-  workers(): number;
-  sweep(): void;
+  makeCompleter(): Handle;
+  complete(completer: Handle, outcome: Outcome): void;
+  isComplete(completer: Handle): boolean;
+  follow(completer: Handle): Handle;
+
+  makeGroup(): Handle;
+  cancelGroup(group: Handle): void;
+  join(group: Handle): Handle;
+  defer(): void;
+  /** False if the arena is closed. */
+  schedule(deferred: Handle): boolean;
+
+  makeAsyncValue(): Handle;
+  /** Returns the future, and leaves the turn in Word.Handle. */
+  askTurn(value: Handle, access: Access): Handle;
+  detachTurn(turn: Handle): void;
+  placeTurns(turns: Handle[]): void;
+  findConflict(turns: Handle[]): string;
+  commitTurn(turn: Handle): void;
+  finishTurn(turn: Handle): void;
+  failTurn(turn: Handle): void;
+  giveUpTurn(turn: Handle): void;
+
+  makeArena(shape: Shape): Handle;
+  makeDebugScheduler(seed: number | undefined): Handle;
+  currentArena(): Handle;
+  maxConcurrencyOf(arena: Handle): number;
+  reservedSlotsOf(arena: Handle): number;
+  setPaused(arena: Handle, paused: boolean): void;
+  initialize(arena: Handle): Handle;
+  addObserver(arena: Handle, onEntry: number | undefined, onExit: number | undefined): number;
+  removeObserver(arena: Handle, observer: number): void;
+  /** The ids of their functions, or -1. */
+  observersOf(arena: Handle): [onEntry: number, onExit: number][];
   enter(arena: Handle): Wake;
   leave(): Wake;
   isInside(arena: Handle): boolean;
   idle(arena: Handle): Handle;
   close(arena: Handle): Handle;
+  
+  workers(): number;
+  sweep(): void;
   stats(arena: Handle | undefined): Stats;
+  limitParallelism(limit: number): Handle;
+  countCpus(shape: Shape): number;
+  topology(): Omit<Topology, 'cpus'>;
 }
 
 interface OwnerCalls {
@@ -59,14 +120,9 @@ interface OwnerCalls {
 
 interface LaneCalls {
   next(): void;
-  finish(): void;
   hold(hold: Hold): void;
-  markLoaded(functionId: number): void;
   /** False if no task will be told. */
   setCauseOfDeath(cause: string): boolean;
-  nameOf(running: Handle): string;
-  isCancelled(running: Handle): boolean;
-  watchCancellation(running: Handle): Handle;
 }
 
 /** A thread has either the owner's calls or a lane's. */

@@ -1,3 +1,4 @@
+import type { Reference, ReferenceKind } from '../codec/references';
 import type { Handle } from './addon';
 import { native } from './connection';
 
@@ -28,10 +29,16 @@ export class Wrappers<T extends object> {
   }
 
   /**
-   * Makes `wrapper` the one that `find` returns. This waits until the object is sent somewhere,
+   * For sending `wrapper`. It also becomes the one that `find` returns, which waits until now
    * because a WeakRef keeps its target until the event loop turns.
    */
-  publish(wrapper: T, handle: Handle): void {
+  refer(kind: ReferenceKind, wrapper: T, handle: Handle): Reference {
+ this.publish(wrapper, handle);
+ return { kind, handle };
+ }
+
+ /** For a wrapper that `find` has to return although it has never been sent. */
+ publish(wrapper: T, handle: Handle): void {
     const identity = native.identify(handle);
     if (!this.#byIdentity.get(identity)?.deref()) this.#byIdentity.set(identity, new WeakRef(wrapper));
   }

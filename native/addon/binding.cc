@@ -59,12 +59,17 @@ Napi::Object Binding::create(Napi::Env env, std::shared_ptr<Runtime> runtime, La
   binding->exportHot<&Binding::spawn>(exports, "spawn");
   binding->exportHot<&Binding::wait>(exports, "wait");
   binding->exportHot<&Binding::collect>(exports, "collect");
-  binding->exportValues(exports);
+  binding->exportHot<&Binding::finish>(exports, "finish");
+binding->exportValues(exports);
   binding->exportFutures(exports);
-  binding->exportSchedulers(exports);
+  binding->exportRunning(exports);
+binding->exportGroups(exports);
+binding->exportTurns(exports);
+binding->exportSchedulers(exports);
+binding->exportRuntime(exports);
   if (lane) {
     binding->exportHot<&Binding::next>(exports, "next");
-    binding->exportHot<&Binding::finish>(exports, "finish");
+    
     binding->exportLane(exports);
   } else {
     binding->exportHot<&Binding::serveOwner>(exports, "serveOwner");
@@ -76,6 +81,7 @@ Napi::Object Binding::create(Napi::Env env, std::shared_ptr<Runtime> runtime, La
   const auto onThreadEnd = [](napi_async_cleanup_hook_handle hook, void* data) {
     auto* self = static_cast<Binding*>(data);
     self->staged_.clear();
+ self->extras_.reset();
     self->received_.clear();
     self->client_.detach();
     self->thread_.close([self, hook] {
@@ -87,7 +93,7 @@ Napi::Object Binding::create(Napi::Env env, std::shared_ptr<Runtime> runtime, La
   return exports;
 }
 
-Task* Binding::starter() { return word(Word::Starter) == kNoHandle ? nullptr : &lane_->running(word(Word::Starter)); }
+Task* Binding::starter() { return word(Word::Starter) == kNoHandle ? nullptr : &client_.running(word(Word::Starter)); }
 
 Client::Placement Binding::placement() {
   const Handle group = word(Word::Group);
@@ -127,12 +133,12 @@ bool Binding::putIncoming(Handle handle, const Result& result) {
 }
 
 void Binding::putBegun() {
-  Lane::Begun& begun = lane_->begun();
+  Client::Begun& begun = client_.begun();
   const Task& task = *begun.task;
   word(Word::Handle) = begun.handle;
   word(Word::Function) = task.function().id();
   word(Word::Flags) = task.flags();
-  Placement where = task.sharesLane() || lane_->isSharing() ? Placement::SharedLane : Placement::OwnLane;
+  Placement where = task.sharesLane() || (lane_ && lane_->isSharing()) ? Placement::SharedLane : Placement::OwnLane;
   if (begun.onWaitingStack) where = Placement::WaitingStack;
   word(Word::Placement) = static_cast<int32_t>(where);
   real(Real::Id) = static_cast<double>(task.id());
@@ -140,13 +146,15 @@ void Binding::putBegun() {
   putIncoming(begun.handle, {Outcome::Value, std::move(begun.arguments)});
 }
 
-void Binding::spawn() {
+Client::Call Binding::takeCall() {
   const uint64_t id = client_.nextId();
   real(Real::Id) = static_cast<double>(id);
-  word(Word::Handle) =
-      client_.spawn(placement(), {id, client_.function(word(Word::Function)), static_cast<uint8_t>(word(Word::Flags)),
-                                  takeOutgoing(), stagedName_});
-  stagedName_.clear();
+  return {id, client_.function(word(Word::Function)), static_cast<uint8_t>(word(Word::Flags)), takeOutgoing(), extras_ ? &*extras_ : nullptr};
+}
+
+void Binding::spawn() {
+  word(Word::Handle) = client_.spawn(placement(), takeCall());
+  extras_.reset();
 }
 
 void Binding::finish() {
@@ -154,9 +162,9 @@ void Binding::finish() {
   if (handle == kNoHandle) return;
   const auto outcome = static_cast<Outcome>(word(Word::Outcome));
   if (outcome == Outcome::Pending) {
-    lane_->finishWith(handle, client_.get<Future>(word(Word::Size)));
+    client_.finishWith(handle, client_.get<Future>(word(Word::Size)));
   } else {
-    lane_->finish(handle, {outcome, takeOutgoing()});
+    client_.finish(handle, {outcome, takeOutgoing()});
   }
 }
 

@@ -3,8 +3,8 @@
 #include <napi.h>
 
 #include <memory>
+#include <optional>
 #include <span>
-#include <string>
 
 #include "addon/mailbox.h"
 #include "addon/node_thread.h"
@@ -13,7 +13,7 @@
 
 namespace ga {
 
-/// One thread's functions onto a runtime. lib/native/connection.ts declares what each takes.
+/// One thread's functions onto a runtime. lib/native/addon.ts declares what each takes.
 class Binding {
  public:
   /// `lane` is null for the owner. The binding lives until the thread ends.
@@ -42,6 +42,7 @@ class Binding {
   Task* starter();
   Client::Placement placement();
   Message takeOutgoing();
+ Client::Call takeCall();
   bool putIncoming(Handle handle, const Result& result);
   void resetIncoming();
   void putBegun();
@@ -52,18 +53,29 @@ class Binding {
   void collect();
   void serveOwner();
 
-  // Everything else: binding_exports.cc.
+  // Everything else.
   void exportValues(Napi::Object exports);
   void exportFutures(Napi::Object exports);
-  void exportSchedulers(Napi::Object exports);
+  void exportRunning(Napi::Object exports);
+void exportGroups(Napi::Object exports);
+void exportTurns(Napi::Object exports);
+void exportSchedulers(Napi::Object exports);
+void exportRuntime(Napi::Object exports);
   void exportOwner(Napi::Object exports);
   void exportLane(Napi::Object exports);
   template <class T>
   T& held(Napi::Value handle) {
     return client_.get<T>(handle.As<Napi::Number>().Int32Value());
   }
-  /// Returns the handle of `future`, and gives it an id.
-  Napi::Value expect(Napi::Env env, Ref<Future> future, bool passive = false);
+  /// Addresses `future` to this thread, and only then has `arrange` see to its result. Returns its handle.
+  template <class Arrange>
+  Napi::Value expect(Arguments info, const Ref<Future>& future, Interest interest, Arrange arrange) {
+    real(Real::Id) = static_cast<double>(client_.nextId());
+    const Handle handle = client_.expect(future, interest);
+    arrange(future);
+    return Napi::Number::New(info.Env(), handle);
+  }
+  Task::Extras& extras();
 
   const std::shared_ptr<Runtime> runtime_;
   Lane* const lane_;
@@ -76,7 +88,7 @@ class Binding {
   const std::span<std::byte> incoming_;
   /// For the next outgoing message and task.
   Attachments staged_;
-  std::string stagedName_;
+  std::optional<Task::Extras> extras_;
   /// Of the incoming records.
   Attachments received_;
 };

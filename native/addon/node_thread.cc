@@ -65,6 +65,14 @@ bool NodeThread::poll(int timeoutMs) {
 
 void NodeThread::keepAlive(bool alive) { (alive ? uv_ref : uv_unref)(asHandle(wakeUp_)); }
 
+bool NodeThread::expectsEvents() {
+  const bool keptAlive = uv_has_ref(asHandle(wakeUp_)) != 0;
+  keepAlive(false);
+  const bool alive = uv_loop_alive(loop_) != 0;
+  keepAlive(keptAlive);
+  return alive;
+}
+
 // Node-API refuses whatever could run JavaScript once the thread has been told to stop.
 bool NodeThread::isStopping() {
   const Napi::HandleScope scope(env_);

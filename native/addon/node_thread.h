@@ -26,7 +26,8 @@ class NodeThread final : public ScriptThread {
   int timeout() override;
   bool poll(int timeoutMs) override;
   void keepAlive(bool alive) override;
-  void serve() override { callFromEventLoop(serve_); }
+  bool expectsEvents() override;
+ void serve() override { callFromEventLoop(serve_); }
   bool isStopping() override;
   void startLane(int index) override;
   void exit() override { callFromEventLoop(exit_); }

@@ -14,7 +14,10 @@ class Carrier : public Shared {
 
   virtual void run(Engine& engine) = 0;
 
-  /// For an engine that has kept its reference as a plain pointer.
+  /// It was given to `Engine::enter`.
+ virtual bool isEntering() const { return false; }
+
+ /// For an engine that has kept its reference as a plain pointer.
   static void runAndRelease(Carrier* carrier, Engine& engine);
 
   /// Called by `Engine::park` once the stack is safe to resume. Must not block.

@@ -11,6 +11,7 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "core/lock.h"
@@ -39,7 +40,8 @@ class Future : public Shared {
     inbox_ = &inbox;
     handle_ = handle;
   }
-  Handle handle() const { return handle_; }
+  bool isAddressedTo(const Inbox& inbox) const { return inbox_ == &inbox; }
+ Handle handle() const { return handle_; }
   bool isDelivered() const { return delivered_.load(); }
 
   Outcome outcome() const { return outcome_.load(); }
@@ -56,7 +58,10 @@ class Future : public Shared {
 
   virtual void cancel() { settle({Outcome::Cancelled}); }
 
-  /// It is a task with no parent or group to answer for its failure.
+  /// For a report of who waits for what.
+ virtual std::string describe() { return "a future"; }
+
+ /// It is a task with no parent or group to answer for its failure.
   virtual bool isOrphan() const { return false; }
 
   /// The tasks that have to end before this settles, which a waiter may therefore run itself.

@@ -6,7 +6,8 @@ namespace {
 class Joiner final : public Future {
  public:
   explicit Joiner(Group& group) : group_(&group) {}
-  Scope* work() override { return group_.get(); }
+  std::string describe() override { return "a TaskGroup"; }
+ Scope* work() override { return group_.get(); }
 
  private:
   const Ref<Group> group_;
@@ -21,7 +22,19 @@ Group::~Group() {
 
 Ref<Future> Group::makeJoiner() { return makeRef<Joiner>(*this); }
 
-void Group::join(Ref<Future> joiner) {
+bool Group::contains(Task* task) const {
+  for (const Scope* scope = task; scope && scope != maker_.get(); scope = scope->parent()) {
+    if (scope == this) return true;
+  }
+  return false;
+}
+
+void Group::join(Ref<Future> joiner, Task* caller) {
+  if (contains(caller)) {
+    joiner->settle({Outcome::Deadlock, Message::ofText("a group was joined by one of its members or their descendants, "
+        "which it has to wait for. Join it from the task that made it")});
+    return;
+  }
   Result result;
   {
     const Guard guard(lock_);

@@ -36,7 +36,9 @@ class Inbox {
   /// Ends the receiver's wait, whatever it waits for.
   void alert();
 
-  // The receiver only.
+  bool hasMailFromOthers() const { return pushed_.load() != nullptr; }
+
+ // The receiver only.
   /// Until `close`, what this thread sends to itself needs no atomic operation and wakes nobody.
   void open() { thread_.store(std::this_thread::get_id()); }
   void close();

@@ -17,6 +17,7 @@ enum class Outcome : uint8_t {
   Thrown,     // An encoded error.
   LaneLost,   // The cause as text.
   Limit,      // The limit as text.
+  Deadlock,   // The reason as text.
 };
 
 inline bool isFulfilled(Outcome outcome) { return outcome != Outcome::Pending && outcome < Outcome::Cancelled; }

@@ -6,7 +6,7 @@
 #define GA_HAS_FEATURE(feature) 0
 #endif
 
-// The build defines this one, since it also holds for the file that is left uninstrumented.
+// The build defines this one, since it also holds for the files that are left uninstrumented.
 #if defined(GA_THREAD_SANITIZER)
 #include <sanitizer/tsan_interface.h>
 #endif

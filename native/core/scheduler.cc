@@ -4,7 +4,7 @@ namespace ga {
 
 Engine& Scheduler::engine() {
   const Guard guard(engineMutex_);
-  if (!engine_) engine_ = makeEngine_(slots());
+  if (!engine_) engine_ = makeEngine_(shape_, pressure_);
   return *engine_;
 }
 
@@ -15,7 +15,18 @@ bool Scheduler::stopEngine() {
   return true;
 }
 
-void Scheduler::submit(Task& task, TaskQueue* local) {
+void Scheduler::setPaused(bool paused) {
+  paused_.store(paused);
+  if (!paused) dispatcher_.offer(*this, {.async = true, .brief = false, .local = false});
+}
+
+void Scheduler::putBack(Task& task) {
+  const bool shares = task.sharesLane();
+  (shares ? async : synchronous).nested.push(task);  // It is taken next from there.
+  dispatcher_.offer(*this, {shares, false, false});
+}
+
+void Scheduler::enqueue(Task& task, TaskQueue* local) {
   const bool shares = task.sharesLane();
   const Dispatcher::Work work{shares, task.function().isBrief(), local && !shares};
   Queues& kind = shares ? async : synchronous;

@@ -9,6 +9,8 @@
 #include "core/engine.h"
 #include "core/failure_log.h"
 #include "core/ledger.h"
+#include "core/observers.h"
+#include "core/shape.h"
 #include "core/task_queue.h"
 
 namespace ga {
@@ -30,6 +32,16 @@ class Dispatcher {
 
  protected:
   ~Dispatcher() = default;
+};
+
+/// Stands between a scheduler and its queues, to decide the order of its tasks.
+class Sequencer {
+ public:
+  virtual ~Sequencer() = default;
+  /// The task now belongs to the scheduler, though it may not be ready.
+  virtual void track(Task& task) = 0;
+  /// The task is ready. The sequencer passes it to `Scheduler::enqueue`, or has it run, when it sees fit.
+  virtual void submit(Task& task) = 0;
 };
 
 /// Who is taking a scheduler's tasks. The dispatcher keeps these.
@@ -54,8 +66,8 @@ struct Crew {
 /// An engine's slots, and the tasks that wait for them: an arena, or the green scheduler.
 class Scheduler final : public Shared {
  public:
-  using EngineFactory = std::function<std::unique_ptr<Engine>(int slots)>;
-  enum class Kind : uint8_t { Green, Arena };
+  using EngineFactory = std::function<std::unique_ptr<Engine>(const Shape&, std::atomic<Pressure>&)>;
+ enum class Kind : uint8_t { Green, Arena, Debug };
 
   struct Queues {
     /// Taken newest first and before roots: depth first keeps few tasks waiting at once.
@@ -65,22 +77,45 @@ class Scheduler final : public Shared {
     size_t size() const { return nested.size() + roots.size(); }
   };
 
-  Scheduler(Kind kind, int slots, EngineFactory makeEngine, Dispatcher& dispatcher, FailureLog& failures)
-      : kind_(kind), slots_(slots), makeEngine_(std::move(makeEngine)), dispatcher_(dispatcher), failures_(failures) {}
+  Scheduler(Kind kind, const Shape& shape, EngineFactory makeEngine, Dispatcher& dispatcher, FailureLog& failures)
+      : kind_(kind), shape_(shape), slots_(shape.taskSlots()), makeEngine_(std::move(makeEngine)), dispatcher_(dispatcher), failures_(failures) {}
 
   Kind kind() const { return kind_; }
+  const Shape& shape() const { return shape_; }
+  /// Most tasks that execute at once.
   int slots() const { return slots_.load(std::memory_order_relaxed); }
   /// Only while the engine is stopped, which is why reading it needs no order.
-  void setSlots(int slots) { slots_.store(slots); }
-  /// A carrier is waiting for a slot that another holds.
-  bool isContended() const { return crew.readyCarriers.load() > 0 && crew.carriers.load() > slots(); }
+  void resize(int slots) {
+    shape_.maxConcurrency = slots;
+    slots_.store(slots);
+  }
+
+  /// Set before the first task, if at all.
+  void setSequencer(std::unique_ptr<Sequencer> sequencer) { sequencer_ = std::move(sequencer); }
+  Sequencer* sequencer() const { return sequencer_.get(); }
+
+  /// A carrier is waiting for a slot that one of this scheduler's holds.
+  bool isContended() const {
+    return pressure_.load() != Pressure::None || (crew.readyCarriers.load() > 0 && crew.carriers.load() > slots());
+  }
+  bool mustGiveWay() const { return pressure_.load() == Pressure::Stop; }
+
+  bool isPaused() const { return paused_.load(); }
+  void setPaused(bool paused);
+  /// A lane asks after it has taken a task. Asking before would let through one that was queued after
+  /// `pause` had returned.
+  bool mayBegin() const { return !isPaused() && !mustGiveWay(); }
 
   /// Starts the engine if need be. It stays valid while the caller is counted in `crew.engineUsers`.
   Engine& engine();
   /// Joins the engine's threads, unless it is in use. It starts again when it is needed.
   bool stopEngine();
 
-  void submit(Task& task, TaskQueue* local);
+  void submit(Task& task, TaskQueue* local) { sequencer_ ? sequencer_->submit(task) : enqueue(task, local); }
+  void enqueue(Task& task, TaskQueue* local);
+  /// For a task that was taken and may not begin after all.
+  void putBack(Task& task);
+  size_t asyncWork() const { return isPaused() ? 0 : async.size(); }
   /// Roots first.
   std::array<TaskQueue*, 5> queues() {
     return {&held, &synchronous.roots, &async.roots, &synchronous.nested, &async.nested};
@@ -91,6 +126,11 @@ class Scheduler final : public Shared {
   void close() { closed_.store(true); }
 
   Ledger& ledger() { return ledger_; }
+  /// Counts the lanes that owe an observer its exit.
+  Ledger& visits() { return visits_; }
+  bool isQuiet() const { return ledger_.isEmpty() && visits_.isEmpty(); }
+  Observers& observers() { return observers_; }
+  const Observers& observers() const { return observers_; }
   Counters& counters() { return counters_; }
   FailureLog& failures() { return failures_; }
 
@@ -102,12 +142,18 @@ class Scheduler final : public Shared {
 
  private:
   const Kind kind_;
-  std::atomic<int> slots_;
+  Shape shape_;
+ std::atomic<int> slots_;
+ std::atomic<bool> paused_{false};
+ std::atomic<Pressure> pressure_{Pressure::None};
   std::atomic<bool> closed_{false};
   const EngineFactory makeEngine_;
   Dispatcher& dispatcher_;
   FailureLog& failures_;
-  Ledger ledger_;
+  std::unique_ptr<Sequencer> sequencer_;
+ Observers observers_;
+ Ledger ledger_;
+ Ledger visits_;
   Counters counters_;
   Mutex engineMutex_;
   /// Last, so that its carriers end while the crew is still there.

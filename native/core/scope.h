@@ -29,7 +29,9 @@ class Scope {
   };
 
   bool isCancelled() const { return cancelled_.load(); }
-  /// Null for a group.
+  /// Valid while this scope has not ended.
+ Scope* parent() const { return parent_; }
+ /// Null for a group.
   virtual Task* asTask() = 0;
 
   /// Cancels this scope and everything under it.

@@ -24,12 +24,20 @@ std::string Task::name() {
 void Task::start(Scope* parent, bool nested, TaskQueue* local) {
   retainUnshared();  // Until `complete`.
   nested_ = nested;
-  const Adoption adoption = parent ? parent->adopt(*this) : Adoption::Accepted;
-  if (adoption == Adoption::Cancelled) {
+  std::vector<Ref<Future>> sources;
+  const bool deferred = rare_ && rare_->isDeferred;
+  if (rare_) sources = beginHolding();
+  const bool held = deferred || !sources.empty();
+  if (Sequencer* sequencer = scheduler().sequencer()) sequencer->track(*this);
+  const bool cancelled = parent && parent->adopt(*this) == Adoption::Cancelled;
+  if (held) {
+    if (cancelled) cancel();
+    listenTo(sources);
+  } else if (cancelled) {
     end({Outcome::Cancelled});
-    return;
+  } else {
+    scheduler().submit(*this, local);
   }
-  scheduler_->submit(*this, local);
 }
 
 TaskQueue* Task::claim() {
@@ -43,7 +51,7 @@ TaskQueue* Task::claim() {
 Message Task::begin(Inbox& runner, uint8_t shard) {
   begun_ = true;
   shard_ = shard;
-  scheduler_->counters().add(shard, Counter::Begun);
+  if (!has(TaskFlag::Chore)) scheduler().counters().add(shard, Counter::Begun);
   runner_.store(&runner, std::memory_order_relaxed);
   return std::move(message_);
 }
@@ -72,6 +80,11 @@ void Task::watchCancellation(Ref<Future> watcher) {
     }
   }
   watcher->cancel();
+}
+
+void Task::setCancellationResult(const Result& result) {
+  const Guard guard(lock_);
+  if (phase_ != Phase::Ended) rare().cancellationResult = result;
 }
 
 void Task::advance(Phase from, Phase to) {
@@ -121,8 +134,9 @@ void Task::cancelSelf(Aftermath& aftermath) {
     if (phase_ == Phase::Ended || isCancelled()) return;
     cancelled_.store(true);
     // The lock keeps the task from completing, and so keeps its scheduler's queues alive.
-    if (claim()) {
-      endBody({Outcome::Cancelled}, aftermath);
+    const bool held = phase_ == Phase::Held;
+ if (held) advance(Phase::Held, Phase::Open);
+ if (held || claim()) { endBody({Outcome::Cancelled}, aftermath);
       return;
     }
     cancelChildren(aftermath);
@@ -146,8 +160,20 @@ Result Task::finalResult() {
     failure->observe();
     result = failure->result();
   }
-  if (!isCancelled() || result.outcome == Outcome::Cancelled) return result;
+  if (!isCancelled()) return result;
+  if (rare_ && rare_->cancellationResult.outcome != Outcome::Pending) return std::move(rare_->cancellationResult);
+  if (result.outcome == Outcome::Cancelled) return result;
   return {Outcome::Cancelled, result.outcome == Outcome::Thrown ? std::move(result.message) : Message()};
+}
+
+void Task::releaseRare(const Result& result) {
+  std::unique_ptr<Rare> released;
+  {
+    const Guard guard(lock_);
+    released = std::move(rare_);
+  }
+  for (const Ref<Turn>& turn : released->turns) turn->finish(result);
+  if (released->cancellationWatcher) released->cancellationWatcher->settle({});
 }
 
 // The order is what others rely on: the counters are right once the future has settled, and the
@@ -156,18 +182,17 @@ void Task::complete(Aftermath& aftermath) {
   const Ref<Task> self = Ref<Task>::adopt(this);
   Result result = finalResult();
   const bool failed = isFailure(result.outcome);
-  scheduler_->counters().addEnd(shard_, result.outcome, begun_);
-  if (rare_) {
-    rare_->failures.clear();
-    if (const Ref<Future> watcher = std::move(rare_->cancellationWatcher)) watcher->settle({});
-  }
+  if (!has(TaskFlag::Chore)) scheduler().counters().addEnd(shard_, result.outcome, begun_);
+  if (rare_) releaseRare(result);
   settle(std::move(result));
   if (parent_) {
     parent_->disown(*this, failed ? this : nullptr, aftermath);
-  } else if (failed) {
-    scheduler_->failures().reportAtExit(*this);
+  } else if (failed && has(TaskFlag::Chore)) {
+ scheduler().failures().report(*this);
+ } else if (failed) {
+    scheduler().failures().reportAtExit(*this);
   }
-  if (ticket_ != Ledger::kNoTicket) scheduler_->ledger().end(ticket_);
+  if (ticket_ != Ledger::kNoTicket) scheduler().ledger().end(ticket_);
 }
 
 }  // namespace ga

@@ -2,7 +2,7 @@
 
 // One call of a function.
 //
-//   Open ──end──► Returned ──last child ends──► Ended ──complete──► its future settles
+//   Held ──last hold lifted──► Open ──end──► Returned ──last child ends──► Ended ──complete──► its future settles
 //
 // While Open, a task is in a queue or belongs to whoever took it out, and that party alone calls
 // `end`. Taking it out happens under the queue's lock, so of a lane that wants to run it and a
@@ -15,6 +15,7 @@
 #include <string>
 #include <vector>
 
+#include "core/async_value.h"
 #include "core/function.h"
 #include "core/future.h"
 #include "core/ledger.h"
@@ -30,26 +31,43 @@ class TaskQueue;
 enum class TaskFlag : uint8_t {
   Detached = 1,
   Dedicated = 2,
+  Chore = 4,  // An observer's function, which the lane runs for itself.
+  HasDependencies = 8,
 };
 
 class Task final : public Future, public Scope, public Recycled<Task> {
  public:
+  /// What a call may have besides its arguments.
+  struct Extras {
+    /// Empty unless it differs from the function's.
+    std::string name;
+    /// The task starts when all have values, and fails with the first that has none.
+    std::vector<Ref<Future>> dependencies;
+    /// Released when the task has ended.
+    std::vector<Ref<Turn>> turns;
+  };
+
   Task(uint64_t id, Function& function, Scheduler& scheduler, uint8_t flags, Message&& arguments);
 
   uint64_t id() const { return id_; }
   Function& function() const { return function_; }
   /// Valid until the task completes.
-  Scheduler& scheduler() const { return *scheduler_; }
-  bool isOn(const Scheduler* scheduler) const { return scheduler_ == scheduler; }
+  Scheduler& scheduler() const { return *scheduler_.load(std::memory_order_relaxed); }
+  // Relaxed: it changes only for a deferred task, before that is queued.
+  bool isOn(const Scheduler* scheduler) const { return scheduler_.load(std::memory_order_relaxed) == scheduler; }
   uint8_t flags() const { return flags_; }
   bool has(TaskFlag flag) const { return (flags_ & static_cast<uint8_t>(flag)) != 0; }
   bool sharesLane() const { return function_.isAsync() && !has(TaskFlag::Dedicated); }
+  /// Nothing about the task keeps it, or its descendants, off the stack of a waiter on `scheduler`.
+  bool mayRunOnWaiter(const Scheduler& scheduler) const {
+    return (flags_ & ~static_cast<unsigned>(TaskFlag::HasDependencies)) == 0 && isOn(&scheduler) && !function_.isAsync();
+  }
   /// Some task may be blocked until this one ends.
   bool isNested() const { return nested_; }
   bool isRunning() const { return runner_.load() != nullptr; }
 
   // Before `start`.
-  void setName(std::string_view name) { rare().name = name; }
+  [[gnu::noinline]] void setExtras(Extras&& extras);
   void setTicket(Ledger::Ticket ticket) { ticket_ = ticket; }
 
   /// Empty unless the task was given a name other than its function's.
@@ -57,6 +75,14 @@ class Task final : public Future, public Scope, public Recycled<Task> {
 
   /// Links the task into `parent`, if any, and queues it: in `local` if that is given and fits.
   void start(Scope* parent, bool nested, TaskQueue* local);
+
+  /// Like `start`, but the task is held until `schedule`.
+  void startDeferred(Scope& group, bool nested);
+  /// False if the task has ended, in which case the ticket is still the caller's.
+  bool schedule(Scheduler& scheduler, Ledger::Ticket ticket);
+  /// For the thread that runs the task.
+  Result takeDependency(size_t index);
+  std::vector<Ref<Turn>> turns();
 
   /// Takes the task out of its queue, and returns that. Null if it is in none.
   TaskQueue* claim();
@@ -69,6 +95,13 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   /// `watcher` rejects when the task is cancelled, and is fulfilled if the task ends otherwise.
   void watchCancellation(Ref<Future> watcher);
 
+  /// What the task ends with if it is cancelled, instead of Cancelled.
+  void setCancellationResult(const Result& result);
+
+  std::string describe() override;
+  /// What the task waits for, as far as it knows itself.
+  std::string describeWait();
+
   void cancel() override { cancelTree(); }
   Scope* work() override { return this; }
   bool isOrphan() const override { return parent_ == nullptr; }
@@ -79,11 +112,22 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   friend class Scope;
   friend class TaskQueue;
 
-  enum class Phase : uint8_t { Open, Returned, Ended };
+  enum class Phase : uint8_t { Held, Open, Returned, Ended };
+
+ struct Dependency {
+ /// Null once it has settled.
+ Ref<Future> source;
+ Result result;
+ };
 
   /// What most tasks do without.
   struct Rare {
     std::string name;
+    std::vector<Dependency> dependencies;
+    std::vector<Ref<Turn>> turns;
+    size_t holds = 0;
+    bool isDeferred = false;
+    Result cancellationResult{Outcome::Pending};
     Ref<Future> cancellationWatcher;
     /// Children that failed while nobody had observed them.
     std::vector<Ref<Future>> failures;
@@ -101,6 +145,14 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   Future* unobservedFailure() const;
   Result finalResult();
   void complete(Aftermath& aftermath);
+  [[gnu::noinline]] void releaseRare(const Result& result);
+
+  // task_holds.cc.
+  [[gnu::noinline]] std::vector<Ref<Future>> beginHolding();
+  [[gnu::noinline]] void listenTo(const std::vector<Ref<Future>>& sources);
+  void onDependency(size_t index, const Result& result);
+  bool liftHold() GA_REQUIRES(lock_);
+  void submitHeld();
 
   Phase phase_ GA_GUARDED_BY(lock_) = Phase::Open;
   /// The task is going to fail, so its children are cancelled.
@@ -113,7 +165,7 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   uint8_t shard_ = 0;
   const uint64_t id_;
   Function& function_;
-  Scheduler* const scheduler_;
+  std::atomic<Scheduler*> scheduler_;
   Ledger::Ticket ticket_ = Ledger::kNoTicket;
   std::atomic<Inbox*> runner_{nullptr};
   /// Written under that queue's lock, which also guards the link.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <vector>
 
 #include "core/task.h"
 
@@ -39,6 +40,13 @@ class alignas(kCacheLine) TaskQueue {
     if (task.queue_.load(std::memory_order_relaxed) != this) return false;
     unlink(task);
     return true;
+  }
+
+  std::vector<Ref<Task>> oldest(size_t most) {
+    std::vector<Ref<Task>> found;
+    const Guard guard(lock_);
+    for (Task* task = tasks_.front(); task && found.size() < most; task = tasks_.next(*task)) found.emplace_back(task);
+    return found;
   }
 
   /// True if the queue has not been empty since the previous call.

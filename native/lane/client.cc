@@ -1,6 +1,6 @@
 #include "lane/client.h"
 
-#include <algorithm>
+
 
 #include "lane/runtime.h"
 
@@ -9,32 +9,47 @@ namespace ga {
 void Client::attach(ScriptThread& thread) {
   thread_ = &thread;
   inbox_.open();
+  stackBase_ = static_cast<const char*>(__builtin_frame_address(0));
+  causeOfDeath_ = "it was terminated, or ran out of memory";
   doorbell_.connect(&thread);
 }
 
 void Client::detach() {
+  const Result lost{Outcome::LaneLost, Message::ofText(causeOfDeath_)};
+  for (const auto& [handle, cleanUp] : std::exchange(whenLost_, {})) cleanUp(lost);
+  // Their children are cancelled, wherever they are queued.
+  for (const Running& running : running_.removeAll()) {
+    if (running.task) running.task->end(Result(lost));
+  }
   while (!entries_.empty()) dropEntry();
   doorbell_.connect(nullptr);
   thread_ = nullptr;
   handles_.removeAll();
-  expected_ = 0;
+  expected_ = keepingAlive_ = 0;
+  begun_ = {};
+  loaded_.clear();
+  pinned_ = false;
   inbox_.close();
 }
 
-Handle Client::expect(Ref<Future> future, bool passive) {
+Handle Client::expect(Ref<Future> future, Interest interest) {
   Future& expected = *future;
-  const Handle handle = handles_.add({std::move(future), !passive});
+  const Handle handle = handles_.add({std::move(future), interest});
   expected.addressTo(inbox_, handle);
-  if (!passive && expected_++ == 0) onExpecting();
+  if (interest != Interest::Passive) ++expected_;
+  if (interest == Interest::KeepsAlive ? keepingAlive_++ == 0 : interest == Interest::Waits) onExpecting();
   return handle;
 }
 
 void Client::stopExpecting(Held& held) {
-  if (std::exchange(held.expected, false)) --expected_;
+  const Interest was = std::exchange(held.interest, Interest::Passive);
+  if (was != Interest::Passive) --expected_;
+  if (was == Interest::KeepsAlive) --keepingAlive_;
 }
 
 void Client::release(Handle handle) {
   stopExpecting(handles_[handle]);
+  if (!whenLost_.empty()) whenLost_.erase(handle);
   handles_.remove(handle);
 }
 
@@ -52,54 +67,6 @@ uint64_t Client::nextId() {
     idsEnd_ = nextId_ + kIdsAtOnce;
   }
   return nextId_++;
-}
-
-Scheduler* Client::currentScheduler(const Task* running) const {
-  if (!entries_.empty()) return entries_.back().arena.get();
-  return running && running->scheduler().kind() != Scheduler::Kind::Green ? &running->scheduler() : nullptr;
-}
-
-Scheduler& Client::schedulerFor(const Placement& placement) {
-  if (placement.scheduler) return *placement.scheduler;
-  if (Scheduler* current = currentScheduler(placement.starter)) return *current;
-  return placement.group ? runtime_.defaultArena() : runtime_.green();
-}
-
-bool Client::admits(const Placement& placement) {
-  const Scheduler& scheduler = schedulerFor(placement);
-  return !scheduler.isClosed() || isInside(scheduler, placement.starter);
-}
-
-bool Client::isInside(const Scheduler& scheduler, const Task* running) const {
-  return (running && running->isOn(&scheduler)) ||
-         std::any_of(entries_.begin(), entries_.end(),
-                     [&](const Entry& entry) { return entry.arena.get() == &scheduler; });
-}
-
-Handle Client::spawn(const Placement& placement, Call&& call) {
-  Scheduler& scheduler = schedulerFor(placement);
-  Ref<Task> task = makeRef<Task>(call.id, call.function, scheduler, call.flags, std::move(call.arguments));
-  if (!call.name.empty()) task->setName(call.name);
-
-  Task* const starter = task->has(TaskFlag::Detached) ? nullptr : placement.starter;
-  Scope* const parent = placement.group ? static_cast<Scope*>(placement.group) : starter;
-  const bool underStarter = starter && (!placement.group || placement.group->isMadeBy(starter));
-  if (!underStarter || !starter->isOn(&scheduler)) {
-    // Counted before the check, so that `close` either waits for this task or refuses it.
-    const Ledger::Ticket ticket = scheduler.ledger().accept();
-    if (!admits(placement)) {
-      scheduler.ledger().end(ticket);
-      return kNoHandle;
-    }
-    task->setTicket(ticket);
-    if (!underStarter) onOutsideTask();
-  }
-
-  Task& started = *task;
-  const Handle handle = expect(std::move(task));
-  started.start(parent, starter != nullptr, starter ? queueFor(scheduler) : nullptr);
-  if (needsAttention()) attend();  // The caller may not be back in its event loop for a long time.
-  return handle;
 }
 
 Future* Client::peekDelivery() {

@@ -1,11 +1,13 @@
 #pragma once
 
-#include <string_view>
+#include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "core/group.h"
 #include "core/inbox.h"
 #include "core/scheduler.h"
+#include "debug/director.h"
 #include "lane/doorbell.h"
 #include "lane/handle_table.h"
 #include "lane/loan.h"
@@ -21,7 +23,16 @@ enum class Wake : uint8_t {
   Run,        // A task has begun, and the caller is to run it.
   Cancelled,  // The waiting task was cancelled.
   Closed,     // The arena is closed.
+  Deadlock,   // `refusal` says why.
+  Limit,      // Too many threads are inside the arena.
   Stopping,   // The thread is being terminated.
+};
+
+/// How much a thread cares for a result to come.
+enum class Interest : uint8_t {
+  Passive,
+  Waits,       // It is worth spinning for, and may be what the thread's async tasks await.
+  KeepsAlive,  // It is also sure to come, so the process stays for it.
 };
 
 /// What any JavaScript thread can do, owner or lane: start tasks, receive results, wait, and enter
@@ -42,11 +53,19 @@ class Client : private Inbox::Receiver {
     Function& function;
     uint8_t flags = 0;
     Message arguments{};
-    /// Empty unless the task has a name other than its function's.
-    std::string_view name{};
+    Task::Extras* extras = nullptr;
   };
 
-  explicit Client(Runtime& runtime) : runtime_(runtime) {}
+  /// The task that has just begun on this thread.
+  struct Begun {
+    Handle handle = kNoHandle;
+    Task* task = nullptr;
+    Message arguments;
+    bool onWaitingStack = false;
+  };
+
+  /// Tasks run on a waiter's stack only while it is less than `stackForWaiters` bytes deep.
+ Client(Runtime& runtime, uint8_t shard, ptrdiff_t stackForWaiters) : shard_(shard), runtime_(runtime), stackForWaiters_(stackForWaiters) {}
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
   virtual ~Client() = default;
@@ -62,10 +81,13 @@ class Client : private Inbox::Receiver {
   /// Called at each turn of the event loop, just before it polls. True if the poll may sleep.
   virtual bool turn() = 0;
 
-  Handle hold(Ref<Shared> object) { return handles_.add({std::move(object), false}); }
-  /// Holds a future whose result will come to this thread. Unless `passive`, the thread is taken to
-  /// be waiting for it, which keeps the owner alive.
-  Handle expect(Ref<Future> future, bool passive = false);
+  Handle hold(Ref<Shared> object) { return handles_.add({std::move(object)}); }
+  /// Holds a future whose result will come to this thread.
+  Handle expect(Ref<Future> future, Interest interest);
+  /// Calls `cleanUp` with the cause if the thread ends while it holds `handle`.
+  void whenLost(Handle handle, Future::Listener cleanUp) { whenLost_.emplace(handle, std::move(cleanUp)); }
+  /// What this thread's tasks are told if it ends now.
+  void setCauseOfDeath(std::string cause) { causeOfDeath_ = std::move(cause); }
   void release(Handle handle);
   template <class T>
   T& get(Handle handle) {
@@ -84,6 +106,18 @@ class Client : private Inbox::Receiver {
   /// The handle of the new task, or kNoHandle if it was not admitted.
   Handle spawn(const Placement& placement, Call&& call);
 
+  /// Makes a member of `group` that does not start before `schedule`.
+  Handle defer(Group& group, Task* starter, Call&& call);
+  /// False if it was not admitted.
+  bool schedule(Handle deferred, const Placement& placement);
+
+  Begun& begun() { return begun_; }
+  Task& running(Handle handle) { return *running_[handle].task; }
+  bool hasRunning() const { return !running_.empty(); }
+  void finish(Handle handle, Result&& result);
+  [[gnu::noinline]] void finishWith(Handle handle, Future& source);
+  void markLoaded(const Function& function);
+
   /// The next future whose result has come, or null.
   Future* peekDelivery();
   /// Takes that result. The handle is released, except of a failure, which may still be observed.
@@ -94,8 +128,24 @@ class Client : private Inbox::Receiver {
   /// Takes a slot of `arena` until `leave`.
   Wake enter(Scheduler& arena, Task* running);
   Wake leave();
+ const std::string& refusal() const { return refusal_; }
+ Director* directorFor(const Task* running) const;
 
  protected:
+  struct Running {
+    Task* task = nullptr;
+    /// kNever unless this run is being timed.
+    Time since = kNever;
+  };
+
+  virtual void begin(Task& task, bool onWaitingStack) { addRunning(task, onWaitingStack, kNever); }
+  virtual Task& removeRunning(Handle handle) { return *running_.remove(handle).task; }
+  void addRunning(Task& task, bool onWaitingStack, Time since);
+  /// For a task that a waiter has claimed.
+  bool beginUnlessCancelled(Task& task);
+  bool isLoaded(const Function& function) const;
+  bool hasStackForTask() const;
+
   /// What an owner does even while it is blocked.
   virtual bool needsAttention() const { return false; }
   virtual void attend() {}
@@ -112,10 +162,10 @@ class Client : private Inbox::Receiver {
 
   /// Sleeps until `done`. False if the thread is being terminated.
   template <class Done>
-  bool block(Done done, Time deadline = kNever) {
+  bool block(Done done, Time deadline = kNever, bool helpless = false) {
     for (;;) {
       if (needsAttention()) attend();
-      doorbell_.arm(Doorbell::State::Blocked);
+      doorbell_.arm(Doorbell::State::Blocked, helpless);
       const bool finished = done() || (deadline != kNever && Clock::now() >= deadline);
       const bool alive = finished || needsAttention() || sleep(deadline);
       doorbell_.disarm();
@@ -125,12 +175,16 @@ class Client : private Inbox::Receiver {
 
   bool awaitSlot();
   size_t expected() const { return expected_; }
-  ScriptThread& thread() { return *thread_; }
+  size_t keepingAlive() const { return keepingAlive_; }
+ ScriptThread& thread() { return *thread_; }
+
+ const uint8_t shard_;
+ HandleTable<Running> running_;
 
  private:
   struct Held {
     Ref<Shared> object;
-    bool expected = false;
+    Interest interest = Interest::Passive;
   };
 
   /// One `Arena.execute`. It has no loan if the thread was in that arena already.
@@ -138,11 +192,14 @@ class Client : private Inbox::Receiver {
     Ref<Scheduler> arena;
     Ref<Loan> loan;
     Ledger::Ticket ticket;
-  };
+ bool tookFloor;
+ };
 
   void onMail(bool urgent) override;
   Scheduler& schedulerFor(const Placement& placement);
-  void stopExpecting(Held& held);
+  Ledger::Ticket takeTicket(const Placement& placement);
+ static Ref<Task> makeTask(Scheduler& scheduler, Call& call);
+ void stopExpecting(Held& held);
   bool sleep(Time deadline);
   [[gnu::noinline]] Wake waitSlow(Future& future, Task* waiter, Time deadline);
   Entry* innermostEntry();
@@ -150,11 +207,26 @@ class Client : private Inbox::Receiver {
   void resumeSlot();
   bool endSuspension();
   void dropEntry();
+  void followAffinity(const Loan* loan);
+
+  // client_directed.cc.
+  [[gnu::noinline]] Wake waitDirected(Director& director, Future& future, Task* waiter, Time deadline);
+  bool takeFloor(Director& director);
+  bool awaitFloor(Director& director, Director::Sleeper& sleeper, Time deadline);
 
   Runtime& runtime_;
   ScriptThread* thread_ = nullptr;
   HandleTable<Held> handles_;
+  std::unordered_map<Handle, Future::Listener> whenLost_;
   size_t expected_ = 0;
+  size_t keepingAlive_ = 0;
+  Begun begun_;
+  std::vector<bool> loaded_;
+  const ptrdiff_t stackForWaiters_;
+  const char* stackBase_ = nullptr;
+  bool pinned_ = false;
+  std::string causeOfDeath_;
+  std::string refusal_;
   std::vector<Function*> functions_;
   uint64_t nextId_ = 0;
   uint64_t idsEnd_ = 0;

@@ -17,14 +17,18 @@ Wake Client::wait(Future& future, Task* waiter, Time deadline) {
   if (waiter) waiter->function().learn(Trait::Waits);
   if (inbox_.hasMail()) return Wake::Done;
   if (waiter && waiter->isCancelled()) return Wake::Cancelled;
-  const Entry* entry = innermostEntry();
-  if (entry && entry->arena->isContended()) return waitSlow(future, waiter, deadline);
+  if (Director* director = directorFor(waiter)) return waitDirected(*director, future, waiter, deadline);
+ const Entry* entry = innermostEntry(); if (entry && entry->arena->isContended()) return waitSlow(future, waiter, deadline);
   Wake wake = Wake::Done;
   if (linger(future, waiter, !entry && deadline == kNever, wake)) return wake;
   return waitSlow(future, waiter, deadline);
 }
 
 Wake Client::waitSlow(Future& future, Task* waiter, Time deadline) {
+  if (!future.isAddressedTo(inbox_)) {
+    refusal_ = "its result goes to no inbox of this thread, so nothing would wake it";
+    return Wake::Deadlock;
+  }
   inbox_.clearAlert();
   if (inbox_.hasMail() || (waiter && waiter->isCancelled()) || Clock::now() >= deadline) return Wake::Done;
   if (waiter) waiter->function().learn(Trait::TiesUpLane);
@@ -35,7 +39,7 @@ Wake Client::waitSlow(Future& future, Task* waiter, Time deadline) {
     suspended_.store(true);
   }
   inbox_.await(&future);
-  const bool alive = block([&] { return future.isDelivered() || inbox_.isAlerted() || !suspended_.load(); }, deadline);
+  const bool alive = block([&] { return future.isDelivered() || inbox_.isAlerted() || !suspended_.load(); }, deadline, deadline == kNever);
   inbox_.await(nullptr);
   endSuspension();
   return alive && awaitSlot() ? Wake::Done : Wake::Stopping;
@@ -91,23 +95,40 @@ void Client::resumeSlot() {
 bool Client::awaitSlot() {
   const Entry* entry = innermostEntry();
   const Loan* loan = entry ? entry->loan.get() : ownLoan();
-  return !loan || block([loan] { return loan->isLent(); });
+  if (loan && !block([loan] { return loan->isLent(); })) return false;
+  followAffinity(loan);
+  return true;
+}
+
+/// A constraint binds the carrier, and it is the borrower that does the work.
+void Client::followAffinity(const Loan* loan) {
+  if (loan && loan->affinity()) {
+    loan->affinity()->applyToThisThread();
+    pinned_ = true;
+  } else if (std::exchange(pinned_, false)) {
+    runtime_.homeAffinity().applyToThisThread();
+  }
 }
 
 Wake Client::enter(Scheduler& arena, Task* running) {
-  const Ledger::Ticket ticket = arena.ledger().accept();
-  if (!admits({running, nullptr, &arena})) {
-    arena.ledger().end(ticket);
-    return Wake::Closed;
-  }
-  Ref<Loan> loan;
+  // oneTBB counts an arena's suspended tasks in 12 bits, and hangs when that overflows. Lanes need
+  // at most half of what this leaves.
+  constexpr int kMostCarriers = 2048;
+  if (arena.crew.engineUsers.load() >= kMostCarriers) return Wake::Limit;
+  const Ledger::Ticket ticket = takeTicket({running, nullptr, &arena});
+  if (ticket == Ledger::kNoTicket) return Wake::Closed;
+  Entry entry{Ref<Scheduler>(&arena), nullptr, ticket, false};
+  bool alive = true;
   if (currentScheduler(running) != &arena) {
     // Keeping the outer slot would hang a closure that waits for a task of the outer arena.
     parkSlot();
-    loan = Loan::request(arena, doorbell_, Loan::Entry::FromOutside);
+    auto* const director = static_cast<Director*>(arena.sequencer());
+    entry.tookFloor = director && !director->hasFloor(this);
+    if (entry.tookFloor) alive = takeFloor(*director);
+    entry.loan = Loan::request(arena, doorbell_, Loan::Entry::FromOutside);
   }
-  entries_.push_back({Ref<Scheduler>(&arena), std::move(loan), ticket});
-  return awaitSlot() ? Wake::Done : Wake::Stopping;
+  entries_.push_back(std::move(entry));
+  return alive && awaitSlot() ? Wake::Done : Wake::Stopping;
 }
 
 Wake Client::leave() {
@@ -122,7 +143,8 @@ void Client::dropEntry() {
   const Entry entry = std::move(entries_.back());
   entries_.pop_back();
   if (entry.loan) entry.loan->giveBack();
-  entry.arena->ledger().end(entry.ticket);
+  if (entry.tookFloor) static_cast<Director*>(entry.arena->sequencer())->yield(this);
+ entry.arena->ledger().end(entry.ticket);
 }
 
 }  // namespace ga

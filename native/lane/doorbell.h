@@ -24,7 +24,14 @@ class alignas(kCacheLine) Doorbell {
     thread_ = thread;
   }
 
-  void arm(State state) { state_.store(state); }
+  /// `helpless` says that the thread has no timer or I/O of its own to wake it.
+  void arm(State state, bool helpless = false) {
+    helpless_.store(helpless, std::memory_order_relaxed);  // Relaxed: the next store publishes it.
+    state_.store(state);
+  }
+  /// Only another thread can wake this one. `rings` tells whether that stayed so between two looks.
+  bool isHelpless() const { return state_.load() != State::Awake && helpless_.load(); }
+  uint64_t rings() const { return rings_.load(); }
   void disarm() { state_.store(State::Awake); }
 
   /// For news that a blocked thread can leave until later.
@@ -34,7 +41,8 @@ class alignas(kCacheLine) Doorbell {
 
   void ring() {
     if (state_.load() == State::Awake) return;
-    const State was = state_.exchange(State::Awake);
+    rings_.fetch_add(1);
+ const State was = state_.exchange(State::Awake);
     {
       const Guard guard(mutex_);
       if (was == State::InEventLoop && thread_) thread_->wake();
@@ -53,7 +61,9 @@ class alignas(kCacheLine) Doorbell {
 
  private:
   std::atomic<State> state_{State::Awake};
-  Mutex mutex_;
+  std::atomic<bool> helpless_{false};
+ std::atomic<uint64_t> rings_{0};
+ Mutex mutex_;
   Condition rung_;
   ScriptThread* thread_ GA_GUARDED_BY(mutex_) = nullptr;
 };

@@ -5,32 +5,29 @@
 namespace ga {
 
 Lane::Lane(Runtime& runtime, LanePool& pool, int index)
-    : Client(runtime), pool_(pool), shard_(static_cast<uint8_t>(index + 1)), picker_(pool, seat, shard_) {}
+    : Client(runtime, static_cast<uint8_t>(index + 1), kStackSize - kStackForTask), pool_(pool), picker_(pool, seat, shard_) {}
 
 void Lane::attach(ScriptThread& thread) {
   Client::attach(thread);
-  stackBase_ = static_cast<const char*>(__builtin_frame_address(0));
-  causeOfDeath_ = "it was terminated, or ran out of memory";
+  // The owner may have been bound to an arena's CPUs when it created this thread.
+  if (runtime().hasConstrainedArenas()) runtime().homeAffinity().applyToThisThread();
   idleSince_ = Clock::now();
   thread.keepAlive(true);
   pool_.arrive(*this);
 }
 
 void Lane::detach() {
+  if (loan_) leaveLine();
   Client::detach();
   stopSearching();
   setOnLongTask(false);
-  // Before anyone else can take the seat. Their children are cancelled, wherever they are queued.
-  for (const Running& running : running_.removeAll()) {
-    if (running.task) running.task->end({Outcome::LaneLost, Message::ofText(causeOfDeath_)});
-  }
   if (loan_) {
+    if (director()) director()->yield(static_cast<Client*>(this));
+    visit_.end(scheduler());
     handOverQueue();
     giveBackSlot();
   }
-  seat.executing.store(false);
-  begun_ = {};
-  loaded_.clear();
+  chore_ = nullptr;
   hold_ = Hold::None;
   window_.reset();
   pool_.depart(*this);
@@ -49,17 +46,36 @@ bool Lane::next() {
 }
 
 Task* Lane::take() {
-  if (!loan_ || hold_ != Hold::None || now_ >= sliceEnd_) return nullptr;
-  for (;;) {
+  if (!loan_ || hold_ != Hold::None || chore_ || now_ >= sliceEnd_) return nullptr;
+  Scheduler& current = scheduler();
+  if (visit_.hasChores() || visit_.isEnding()) return takeChore();
+  while (current.mayBegin()) {
     Task* task = nullptr;
     if (mayTakeAsync()) {
-      task = picker_.takeAsync(scheduler());
-    } else if (role() == Role::Serving && running_.empty() && !pool_.isSurplus(scheduler())) {
-      task = picker_.takeAny(scheduler());
+      task = picker_.takeAsync(current);
+    } else if (role() == Role::Serving && running_.empty() && !pool_.isSurplus(current)) {
+      task = picker_.takeAny(current);
     }
-    if (!task || !task->isCancelled()) return task;
-    task->end({Outcome::Cancelled});  // It was between two queues when it was cancelled.
+    if (!task) return nullptr;
+    if (task->isCancelled()) {
+      task->end({Outcome::Cancelled});  // It was between two queues when it was cancelled.
+    } else if (current.mayBegin() && visit_.isCurrent(current)) {
+      if (Director* ordered = director()) ordered->takeFloor(static_cast<Client*>(this));
+      return task;
+    } else {
+      visit_.update(current);
+      current.putBack(*task);
+      if (visit_.hasChores()) return takeChore();
+    }
   }
+  return nullptr;
+}
+
+Task* Lane::takeChore() {
+  Task* const chore = visit_.takeChore(scheduler(), nextId());
+  chore_ = chore;
+  onOutsideTask();
+  return chore;
 }
 
 /// Tasks that await other tasks do not count: they could be waiting for the very ones in the queue.
@@ -68,8 +84,10 @@ size_t Lane::asyncLoad() const { return running_.size() - std::min(running_.size
 bool Lane::mayTakeAsync() const { return role() == Role::Sharing && window_.hasRoom(asyncLoad()); }
 
 bool Lane::seesWork() const {
-  if (hold_ != Hold::None) return false;
-  if (role() == Role::Serving) return !pool_.isSurplus(scheduler()) && picker_.seesAny(scheduler());
+  if (hold_ != Hold::None || chore_) return false;
+ if (visit_.hasChores()) return true;
+ if (visit_.isEnding() || !scheduler().mayBegin()) return false;
+ if (role() == Role::Serving) return !pool_.isSurplus(scheduler()) && picker_.seesAny(scheduler());
   return mayTakeAsync() && scheduler().async.size() > 0;
 }
 
@@ -77,10 +95,7 @@ void Lane::begin(Task& task, bool onWaitingStack) {
   constexpr unsigned kTasksPerSample = 32;
   const bool timed = ++tasksBegun_ % kTasksPerSample == 0 || (!onWaitingStack && !task.function().isBrief());
   if (timed) now_ = Clock::now();
-  begun_.handle = running_.add({&task, timed ? now_ : kNever});
-  begun_.task = &task;
-  begun_.arguments = task.begin(inbox(), shard_);
-  begun_.onWaitingStack = onWaitingStack;
+  addRunning(task, onWaitingStack, timed ? now_ : kNever);
   seat.executing.store(true, std::memory_order_relaxed);  // Relaxed: only statistics read it.
 }
 
@@ -91,6 +106,7 @@ Task& Lane::removeRunning(Handle handle) {
     running.task->function().recordRunTime(now_ - running.since);
   }
   window_.onTaskEnd();
+ if (running.task == chore_) chore_ = nullptr;
   if (running_.empty()) {
     hold_ = Hold::None;
     seat.executing.store(false, std::memory_order_relaxed);
@@ -98,20 +114,10 @@ Task& Lane::removeRunning(Handle handle) {
   return *running.task;
 }
 
-void Lane::finish(Handle handle, Result&& result) { removeRunning(handle).end(std::move(result)); }
-
-void Lane::finishWith(Handle handle, Future& source) { removeRunning(handle).endWith(source); }
-
 void Lane::setHold(Hold hold) {
   hold_ = hold;
   // The task that waited for its module is about to run, and may be synchronous.
   if (hold == Hold::None && running_.size() == 1 && role() == Role::Tied) pool_.setRole(*this, Role::Serving);
-}
-
-void Lane::markLoaded(const Function& function) {
-  const auto index = static_cast<size_t>(function.id());
-  if (index >= loaded_.size()) loaded_.resize(index + 1);
-  loaded_[index] = true;
 }
 
 void Lane::setOnLongTask(bool onLongTask) {

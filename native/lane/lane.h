@@ -1,12 +1,12 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <memory>
 
 #include "lane/async_window.h"
 #include "lane/client.h"
 #include "lane/picker.h"
 #include "lane/seat.h"
+#include "lane/visit.h"
 
 namespace ga {
 
@@ -22,14 +22,6 @@ enum class Hold : uint8_t {
 /// next thread in the same seat, so that other threads may always point to it.
 class Lane final : public Client {
  public:
-  /// The task that `next` or `wait` has begun.
-  struct Begun {
-    Handle handle = kNoHandle;
-    Task* task = nullptr;
-    Message arguments;
-    bool onWaitingStack = false;
-  };
-
   Lane(Runtime& runtime, LanePool& pool, int index);
 
   void attach(ScriptThread& thread) override;
@@ -38,17 +30,9 @@ class Lane final : public Client {
 
   /// Begins the next task. False if there is none, or the event loop is due a turn.
   bool next();
-  Begun& begun() { return begun_; }
-  Task& running(Handle handle) { return *running_[handle].task; }
-  void finish(Handle handle, Result&& result);
-  [[gnu::noinline]] void finishWith(Handle handle, Future& source);
 
-  bool hasTasks() const { return !running_.empty(); }
   bool isSharing() const { return role() == Role::Sharing; }
   void setHold(Hold hold);
-  void markLoaded(const Function& function);
-  /// What the lane's tasks are told if its thread ends now.
-  void setCauseOfDeath(std::string cause) { causeOfDeath_ = std::move(cause); }
 
   /// Bytes of stack that the thread has, and that a task can count on when it runs on a waiter's.
   static constexpr ptrdiff_t kStackSize = ptrdiff_t{32} * 1024 * 1024;
@@ -57,12 +41,6 @@ class Lane final : public Client {
   Seat seat;
 
  private:
-  struct Running {
-    Task* task = nullptr;
-    /// kNever unless this run is being timed.
-    Time since = kNever;
-  };
-
   /// The longest that a lane goes on taking tasks before its event loop, or another lane, has a turn.
   static constexpr Duration kSlice = 1ms;
 
@@ -75,8 +53,10 @@ class Lane final : public Client {
   bool mayTakeAsync() const;
   bool seesWork() const;
   size_t asyncLoad() const;
-  void begin(Task& task, bool onWaitingStack);
-  Task& removeRunning(Handle handle);
+  void begin(Task& task, bool onWaitingStack) override;
+ Task& removeRunning(Handle handle) override;
+ [[gnu::noinline]] Task* takeChore();
+ Director* director() const { return static_cast<Director*>(scheduler().sequencer()); }
   void setOnLongTask(bool onLongTask);
   void startSearching();
   void stopSearching();
@@ -89,7 +69,11 @@ class Lane final : public Client {
   void reviseRole();
   void reviseWindow();
   bool spinForWork();
-  void leaveScheduler();
+  /// False if the lane first has observers to run.
+ bool leaveScheduler();
+ bool hasMailToServe();
+ void yieldFloor();
+ void leaveLine();
   void takeOfferedSlot();
   bool takeTurns();
   void serveScheduler();
@@ -101,7 +85,7 @@ class Lane final : public Client {
   // Waiting: lane_wait.cc.
   bool linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) override;
   bool mayRunOnThisStack(const Task* waiter) const;
-  bool mayHelpThrough(const Task& task) const;
+  
   bool tryClaim(Task& task);
   [[gnu::noinline]] Task* claimDescendant(Scope& root);
   Duration patienceFor(Scope* work) const;
@@ -110,12 +94,14 @@ class Lane final : public Client {
   Loan* ownLoan() override { return loan_.get(); }
 
   LanePool& pool_;
-  const uint8_t shard_;
+  
   Picker picker_;
   AsyncWindow window_;
-  HandleTable<Running> running_;
-  Begun begun_;
-  std::vector<bool> loaded_;
+  Visit visit_;
+ /// The chore that is running. No other task begins before it ends.
+ const Task* chore_ = nullptr;
+ /// On a debug scheduler, the lane's place in line while its async tasks await.
+ std::unique_ptr<Director::Sleeper> sleeper_;
   /// Other threads read these two only while the lane is suspended.
   Ref<Loan> loan_;
   Role roleBeforeWait_ = Role::Idle;
@@ -130,8 +116,7 @@ class Lane final : public Client {
   Time slotSince_;
   Time fairPickDue_;
   Time idleSince_;
-  const char* stackBase_ = nullptr;
-  std::string causeOfDeath_;
+  
 };
 
 }  // namespace ga

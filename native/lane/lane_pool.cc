@@ -29,7 +29,7 @@ size_t LanePool::synchronousWork(const Scheduler& scheduler) const {
 int LanePool::demand(const Scheduler& scheduler) const {
   const Crew& crew = scheduler.crew;
   const int64_t vacancies = scheduler.slots() - crew.serving.load();
-  if (vacancies <= 0) return 0;
+  if (vacancies <= 0 || scheduler.isPaused()) return 0;
   const int64_t unclaimed = static_cast<int64_t>(synchronousWork(scheduler)) - crew.searching.load();
   const int64_t forSynchronous = std::min(vacancies, unclaimed);
   const int64_t forAsync =
@@ -66,7 +66,7 @@ void LanePool::reinforce(Scheduler& scheduler) {
   if (demand(scheduler) > 0) {
     const Guard guard(mutex_);
     rebalance(&scheduler);
-  } else if (scheduler.crew.searching.load() > 0 || scheduler.async.size() > 0) {
+  } else if (scheduler.crew.searching.load() > 0 || scheduler.asyncWork() > 0) {
     monitor_.arm();  // The lane that is counted on may go for another task instead.
   }
 }
@@ -144,7 +144,7 @@ void LanePool::rebalance(Scheduler* changed, bool countOnAway) {
     if (missing > 0 && scheduler.crew.serving.load() == 0) laneless = &scheduler;
     // Its spinners have nothing to do, so they are about to be free.
     if (missing == 0 && scheduler.queued() == 0) searching += scheduler.crew.searching.load();
-    holding = holding || scheduler.held.size() > 0;
+    holding = holding || (scheduler.held.size() > 0 && !scheduler.isPaused());
   }
   const bool isShort = wanted > 0 || holding;
   if (isShort && !short_.load()) {
@@ -176,7 +176,29 @@ int LanePool::requestLanes(int wanted) {
   return wanted;
 }
 
-void LanePool::arrive(Lane& lane) { setRole(lane, Role::Idle); }
+void LanePool::arrive(Lane& lane) {
+  setRole(lane, Role::Idle);
+  settleWarmUps({});
+}
+
+void LanePool::warmUp(int lanes, Ref<Future> future) {
+  {
+    const Guard guard(mutex_);
+    requestLanes(lanes - count(Role::Idle) - count(Role::Starting));
+    warmUps_.push_back(std::move(future));
+  }
+  settleWarmUps({});
+}
+
+/// A failure settles them at once, and success when no lane is starting any more.
+void LanePool::settleWarmUps(const Result& result) {
+  std::vector<Ref<Future>> due;
+  {
+    const Guard guard(mutex_);
+    if (isFailure(result.outcome) || count(Role::Starting) == 0) due.swap(warmUps_);
+  }
+  for (const Ref<Future>& future : due) future->settle(Result(result));
+}
 
 void LanePool::depart(Lane& lane) {
   const Guard guard(mutex_);
@@ -234,7 +256,9 @@ void LanePool::failToStart(int index, const std::string& cause) {
   Lane& failed = lane(static_cast<size_t>(index));
   if (failed.seat.role.load() != Role::Starting) return;
   // Trying again would fail again, for ever, so the tasks that have no lane take the error.
-  rejectUnserved({Outcome::LaneLost, Message::ofText("it could not start: " + cause)});
+  const Result result{Outcome::LaneLost, Message::ofText("it could not start: " + cause)};
+  rejectUnserved(result);
+  settleWarmUps(result);
   depart(failed);
 }
 

@@ -5,6 +5,7 @@
 
 #include "lane/lane.h"
 #include "lane/lane_pool.h"
+#include "lane/runtime.h"
 
 namespace ga {
 namespace {
@@ -24,7 +25,7 @@ Monitor::Report LanePool::patrol() {
   sweep();
   Monitor::Report report;
   for (const Ref<Scheduler>& scheduler : schedulers()) {
-    if (scheduler->async.size() > 0 && scheduler->crew.listening.load() > 0) {
+    if (scheduler->asyncWork() > 0 && scheduler->crew.listening.load() > 0) {
       wakeListener(*scheduler);
       report.busy = true;
     }
@@ -39,7 +40,7 @@ Monitor::Report LanePool::patrol() {
     }
     report.busy = true;
   }
-  report.due = checkShortage();
+  report.due = std::min(checkShortage(), checkDeadlock());
   return report;
 }
 
@@ -59,7 +60,7 @@ void LanePool::sweep() {
     const Guard guard(mutex_);
     std::erase_if(schedulers_, [&](const Ref<Scheduler>& scheduler) {
       const bool finished =
-          (scheduler->isClosed() || scheduler->isUnique()) && scheduler->ledger().isEmpty() && !hasLanesOn(*scheduler);
+          (scheduler->isClosed() || scheduler->isUnique()) && scheduler->isQuiet() && !hasLanesOn(*scheduler);
       if (finished) swept.push_back(scheduler);
       return finished;
     });
@@ -96,7 +97,9 @@ Time LanePool::checkShortage() {
   if (exhausted && rescueDue_.exchange(false)) askTiedLanesToHelp();
   if (stalled) rejectUnserved(limitReached());
   if (heldStalled) {
-    for (const Ref<Scheduler>& scheduler : schedulers()) endAll(scheduler->held, *scheduler, limitReached());
+    for (const Ref<Scheduler>& scheduler : schedulers()) {
+ if (!scheduler->isPaused()) endAll(scheduler->held, *scheduler, limitReached());
+ }
   }
   return now + kInterval;
 }
@@ -123,6 +126,37 @@ void LanePool::askTiedLanesToHelp() {
   }
 }
 
+/// A debug scheduler that has no step to take is deadlocked if no thread of the runtime can wake by itself.
+Time LanePool::checkDeadlock() {
+  constexpr Duration kInterval = 10ms;
+  Time due = kNever;
+  for (const Ref<Scheduler>& scheduler : schedulers()) {
+    auto* const director = static_cast<Director*>(scheduler->sequencer());
+    if (!director || !director->isStalled()) continue;
+    // Looking twice rules out a wake-up that passes from a thread not yet seen to one seen already.
+    const std::optional<uint64_t> rings = countRingsIfHelpless();
+    if (rings && director->isStalled() && rings == countRingsIfHelpless()) director->breakDeadlock();
+    due = Clock::now() + kInterval;
+  }
+  return due;
+}
+
+std::optional<uint64_t> LanePool::countRingsIfHelpless() {
+  const Guard guard(mutex_);
+  for (const Ref<Scheduler>& scheduler : schedulers_) {
+    if (scheduler->crew.carriers.load() > 0 || (scheduler->queued() > 0 && !scheduler->isPaused())) return {};
+  }
+  if (!runtime_.owner().doorbell().isHelpless()) return {};
+  uint64_t rings = runtime_.owner().doorbell().rings();
+  for (size_t i = 0, seats = seatCount(); i < seats; ++i) {
+    const Role role = lane(i).seat.role.load();
+    const bool hasTasks = role == Role::Serving || role == Role::Sharing || role == Role::Tied;
+    if (role == Role::Away || (hasTasks && !lane(i).doorbell().isHelpless())) return {};
+    rings += lane(i).doorbell().rings();
+  }
+  return rings;
+}
+
 Result LanePool::limitReached() const {
   return {Outcome::Limit, Message::ofText("no lane came free for " + std::to_string(limits_.stallTimeout / 1ms) +
                                           " ms, with maxLanes at " + std::to_string(limits_.maxLanes) +
@@ -133,7 +167,7 @@ Result LanePool::limitReached() const {
 /// Ends the queued tasks that no lane is there to take.
 void LanePool::rejectUnserved(const Result& result) {
   for (const Ref<Scheduler>& scheduler : schedulers()) {
-    if (scheduler->crew.serving.load() > 0) continue;
+    if (scheduler->crew.serving.load() > 0 || (scheduler->isPaused() && isFailure(result.outcome))) continue;
     for (TaskQueue* queue : scheduler->queues()) {
       const bool isAsync = queue == &scheduler->async.roots || queue == &scheduler->async.nested;
       if (isAsync && scheduler->crew.sharing.load() > 0) continue;
@@ -147,7 +181,7 @@ void LanePool::cancelQueued() { rejectUnserved({Outcome::Cancelled}); }
 Ref<Scheduler> LanePool::findBusyScheduler() {
   const Guard guard(mutex_);
   const auto busy = std::find_if(schedulers_.begin(), schedulers_.end(),
-                                 [](const Ref<Scheduler>& scheduler) { return !scheduler->ledger().isEmpty(); });
+                                 [](const Ref<Scheduler>& scheduler) { return !scheduler->isQuiet(); });
   return busy == schedulers_.end() ? nullptr : *busy;
 }
 

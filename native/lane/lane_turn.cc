@@ -46,36 +46,63 @@ void Lane::serveSlice() {
   }
   reviseRole();  // Callbacks may have ended tasks since the last turn.
   for (;;) {
-    if (inbox().hasMail() || seesWork()) {
+    if (hasMailToServe() || seesWork()) {
+      leaveLine();
       thread().serve();
       now_ = Clock::now();
       reviseRole();
       if (now_ < sliceEnd_) continue;
-    } else if (running_.empty() || thread().timeout() != 0) {
-      if (spinForWork()) {
-        if (inbox().hasMail() || seesWork()) continue;
-      } else if (running_.empty()) {
-        leaveScheduler();
-        return;
-      } else {
-        sleepWithTasks();
-        return;
-      }
+      break;
     }
-    if (running_.empty() && pool_.isWantedElsewhere(scheduler())) {
-      leaveScheduler();
-    } else {
-      takeTurns();
+    yieldFloor();
+    if (!running_.empty() && thread().timeout() == 0) break;
+    if (spinForWork()) {
+      if (hasMailToServe() || seesWork()) continue;
+      break;
     }
-    return;
+    if (!running_.empty()) {
+      sleepWithTasks();
+      return;
+    }
+    if (leaveScheduler()) return;
   }
+  if (!running_.empty() || !pool_.isWantedElsewhere(scheduler()) || !leaveScheduler()) takeTurns();
+}
+
+/// On a debug scheduler, results reach pending tasks only when it is this lane's turn.
+bool Lane::hasMailToServe() {
+  if (!inbox().hasMail()) return false;
+  // What its own timers and I/O have caused is outside the order in any case.
+ if (!sleeper_ || !inbox().hasMailFromOthers()) return true;
+ if (!sleeper_->released.load()) director()->poke();
+  return sleeper_->released.load();
+}
+
+void Lane::yieldFloor() {
+  Director* const ordered = director();
+  if (!ordered || hold_ == Hold::Loading) return;
+  const Client* const self = this;
+  if (running_.empty() || (sleeper_ && sleeper_->released.load())) leaveLine();
+  if (running_.empty()) {
+    ordered->yield(self);
+  } else if (!sleeper_) {
+    sleeper_ = std::make_unique<Director::Sleeper>();
+    sleeper_->thread = self;
+    sleeper_->isReady = [this] { return inbox().hasMailFromOthers(); };
+    sleeper_->wake = [this] { doorbell().ring(); };
+    ordered->sleep(*sleeper_);
+  }
+}
+
+void Lane::leaveLine() {
+  if (sleeper_) director()->withdraw(*std::exchange(sleeper_, nullptr));
 }
 
 void Lane::reviseRole() {
   Role next = role();
   if (running_.empty()) {
     // Staying spares the pool a search for another lane to take the async tasks.
-    if (next != Role::Sharing || scheduler().async.size() == 0) next = Role::Serving;
+    if (next != Role::Sharing || scheduler().asyncWork() == 0 || visit_.isEnding()) next = Role::Serving;
     window_.reset();
   } else if (hold_ == Hold::Exclusive || (hold_ == Hold::Loading && expected() > 0)) {
     next = Role::Tied;
@@ -94,7 +121,7 @@ void Lane::reviseRole() {
 void Lane::reviseWindow() {
   const Scheduler& current = scheduler();
   // A further lane is a better home for a task than a fuller window, if one can be had.
-  const bool limiting = hold_ == Hold::None && current.async.size() > 0 && !window_.hasRoom(asyncLoad()) &&
+  const bool limiting = hold_ == Hold::None && !chore_ && current.asyncWork() > 0 && !window_.hasRoom(asyncLoad()) &&
                         !pool_.expectsLaneForAsync(current);
   window_.review(now_, asyncLoad(), limiting);
 }
@@ -104,7 +131,8 @@ bool Lane::spinForWork() {
   Scheduler& current = scheduler();
   const bool hasTasks = !running_.empty();
   if (!hasTasks) {
-    // Spinners take CPU time from those who have work, so half the slots at most may spin.
+ if (visit_.isEnding()) return false;
+ // Spinners take CPU time from those who have work, so half the slots at most may spin.
     const bool enoughSpin = !searching_ && 2 * current.crew.searching.load() >= current.slots();
     if (enoughSpin || pool_.isSurplus(current)) return false;
     startSearching();
@@ -112,20 +140,25 @@ bool Lane::spinForWork() {
   const Time start = Clock::now();
   bool found = false;
   spinUntil(kSpinTime, [&] {
-    found = inbox().hasMail() || seesWork() || (hasTasks && thread().poll(0));
+    found = hasMailToServe() || seesWork() || (hasTasks && thread().poll(0));
     return found || current.isContended() || (!hasTasks && pool_.isShort());
   });
   if (hasTasks) window_.addIdleTime(Clock::now() - start);
   return found;
 }
 
-void Lane::leaveScheduler() {
+bool Lane::leaveScheduler() {
+ if (visit_.isOpen() && !visit_.isEnding()) visit_.beginToEnd();
+ if (visit_.hasChores()) return false;
+ visit_.end(scheduler());
+ yieldFloor();
   stopSearching();
   setOnLongTask(false);
   handOverQueue();
   giveBackSlot();
   idleSince_ = Clock::now();
   pool_.setRole(*this, Role::Idle);
+ return true;
 }
 
 void Lane::takeOfferedSlot() {
@@ -140,7 +173,7 @@ void Lane::takeOfferedSlot() {
 /// Goes to the back of the line if another carrier is ready and this lane has had its slice.
 /// False if the thread is terminated meanwhile.
 bool Lane::takeTurns() {
-  if (!scheduler().isContended() || Clock::now() - slotSince_ < kSlice) return true;
+  if (!scheduler().isContended() || (!scheduler().mustGiveWay() && Clock::now() - slotSince_ < kSlice)) return true;
   giveBackSlot();
   return requestSlot();
 }
@@ -159,21 +192,21 @@ void Lane::sleepIdle() {
 
 void Lane::sleepWithTasks() {
   Scheduler& current = scheduler();
-  const bool takesAsync = role() == Role::Sharing && hold_ == Hold::None;
+  const bool takesAsync = role() == Role::Sharing && hold_ == Hold::None && !chore_;
   giveBackSlot();
   const Time start = Clock::now();
-  doorbell().arm(Doorbell::State::InEventLoop);
+ doorbell().arm(Doorbell::State::InEventLoop, hold_ != Hold::Loading && !thread().expectsEvents());
   int timeout = thread().timeout();
   if (takesAsync) {
     // Listening first and looking second, as a submitter pushes first and looks for listeners second.
     current.crew.listening.fetch_add(1);
     seat.listening.store(true);
-    if (current.async.size() > 0) {
+    if (current.asyncWork() > 0) {
       pool_.stopListening(seat, current);
       timeout = soonerTimeout(timeout, mayTakeAsync() ? 0ms : AsyncWindow::kReviewInterval);
     }
   }
-  if (!inbox().hasMail()) thread().poll(timeout);
+  if (!hasMailToServe()) thread().poll(timeout);
   doorbell().disarm();
   pool_.stopListening(seat, current);
   window_.addIdleTime(Clock::now() - start);

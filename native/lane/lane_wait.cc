@@ -30,30 +30,21 @@ bool Lane::linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) {
     });
     if (!claimed) return inbox().hasMail();
   }
-  if (claimed->isCancelled()) {
-    claimed->end({Outcome::Cancelled});
-  } else {
-    begin(*claimed, true);
+  if (!scheduler().mayBegin()) {
+    scheduler().putBack(*claimed);
+  } else if (beginUnlessCancelled(*claimed)) {
     wake = Wake::Run;
   }
   return true;
 }
 
 bool Lane::mayRunOnThisStack(const Task* waiter) const {
-  const ptrdiff_t used = stackBase_ - static_cast<const char*>(__builtin_frame_address(0));
-  return waiter && !waiter->has(TaskFlag::Dedicated) && hold_ == Hold::None && role() == Role::Serving &&
-         used < kStackSize - kStackForTask;
-}
-
-bool Lane::mayHelpThrough(const Task& task) const {
-  return task.flags() == 0 && task.isOn(&scheduler()) && !task.function().isAsync();
+  return waiter && !waiter->has(TaskFlag::Dedicated) && hold_ == Hold::None && role() == Role::Serving && !chore_ &&
+         hasStackForTask() && !scheduler().isPaused() && visit_.isCurrent(scheduler());
 }
 
 bool Lane::tryClaim(Task& task) {
-  const auto index = static_cast<size_t>(task.function().id());
-  if (!mayHelpThrough(task) || !task.function().isSynchronous() || index >= loaded_.size() || !loaded_[index]) {
-    return false;
-  }
+  if (!task.mayRunOnWaiter(scheduler()) || !task.function().isSynchronous() || !isLoaded(task.function())) return false;
   const TaskQueue* from = task.claim();
   if (!from) return false;
   if (from != &seat.queue) scheduler().counters().add(shard_, Counter::Steals);
@@ -72,12 +63,12 @@ Task* Lane::claimDescendant(Scope& root) {
     Task* const task = child.asTask();
     if (task && tryClaim(*task)) {
       claimed = task;
-    } else if (!task || mayHelpThrough(*task)) {
+    } else if (!task || task->mayRunOnWaiter(scheduler())) {
       scopes.emplace_back(child);
     }
     return !claimed && ++visits < mostVisits;
   };
-  if (const Task* task = root.asTask(); task && !mayHelpThrough(*task)) return nullptr;
+  if (const Task* task = root.asTask(); task && !task->mayRunOnWaiter(scheduler())) return nullptr;
   root.visitChildren(visit);
   for (size_t i = 0; i < scopes.size() && !claimed && visits < mostVisits; ++i) scopes[i].scope->visitChildren(visit);
 

@@ -7,7 +7,7 @@ namespace ga {
 Ref<Loan> Loan::request(Scheduler& scheduler, Doorbell& borrower, Entry entry) {
   scheduler.crew.engineUsers.fetch_add(1);
   Engine& engine = scheduler.engine();
-  Ref<Loan> loan = makeRef<Loan>(scheduler, engine, borrower);
+  Ref<Loan> loan = makeRef<Loan>(scheduler, engine, borrower, entry);
   {
     Loan& fresh = *loan;
     const Guard guard(fresh.mutex_);
@@ -73,7 +73,8 @@ bool Loan::lend() {
   {
     const Guard guard(mutex_);
     if (state_.load() == State::Returned) return false;
-    moveTo(State::Lent);
+ if (constrained_) affinity_ = Affinity::ofThisThread();
+ moveTo(State::Lent);
   }
   borrower_.ring();
   const Guard guard(mutex_);

@@ -11,7 +11,9 @@
 // Every loan is a new object, so a carrier that wakes late cannot take a later loan for its own.
 
 #include <atomic>
+#include <optional>
 
+#include "core/affinity.h"
 #include "core/engine.h"
 #include "core/scheduler.h"
 #include "lane/doorbell.h"
@@ -26,16 +28,18 @@ class Loan final : public Carrier {
   /// scheduler alive until `giveBack`.
   static Ref<Loan> request(Scheduler& scheduler, Doorbell& borrower, Entry entry = Entry::ToServe);
 
-  Loan(Scheduler& scheduler, Engine& engine, Doorbell& borrower)
-      : crew_(scheduler.crew), engine_(engine), borrower_(borrower) {}
+  Loan(Scheduler& scheduler, Engine& engine, Doorbell& borrower, Entry entry) : crew_(scheduler.crew), engine_(engine), borrower_(borrower), entry_(entry), constrained_(scheduler.shape().isConstrained()) {}
 
   bool isLent() const { return state_.load() == State::Lent; }
-  void park();
+  /// While lent: the CPUs that the engine has bound the carrier to, if it has.
+ const std::optional<Affinity>& affinity() const { return affinity_; }
+ void park();
   /// Any thread.
   void resume();
   void giveBack();
 
-  void run(Engine& engine) override;
+  bool isEntering() const override { return entry_ == Entry::FromOutside; }
+ void run(Engine& engine) override;
   void onParked(Engine& engine, Token token) override;
 
  private:
@@ -47,7 +51,10 @@ class Loan final : public Carrier {
   Crew& crew_;
   Engine& engine_;
   Doorbell& borrower_;
-  Mutex mutex_;
+  const Entry entry_;
+ const bool constrained_;
+ std::optional<Affinity> affinity_;
+ Mutex mutex_;
   Condition changed_;
   /// Written under the mutex.
   std::atomic<State> state_{State::New};

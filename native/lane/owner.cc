@@ -20,7 +20,7 @@ bool Owner::turn() {
   }
   // A task sends its news before it leaves the ledger, so the news is looked at second.
   const bool working = hasTasks();
-  if (!busy) doorbell().arm(Doorbell::State::InEventLoop);
+  if (!busy) doorbell().arm(Doorbell::State::InEventLoop, !thread().expectsEvents());
   busy = busy || hasNews();
   thread().keepAlive(working || busy);
   return !busy;
@@ -38,7 +38,7 @@ bool Owner::linger(Future& /*future*/, Task* /*waiter*/, bool /*mayHelp*/, Wake&
 }
 
 bool Owner::hasTasks() {
-  if (expected() > 0) return true;
+  if (keepingAlive() > 0) return true;
   // A task may start a stray on a scheduler that the search has passed, and end before it gets there.
   while (strays_.load() && strays_.exchange(false)) {
     if (!watchTasks()) continue;
@@ -55,7 +55,7 @@ bool Owner::watchTasks() {
   if (!busy) return false;
   watch_ = makeRef<Future>();
   watch_->listen([this](const Result&) { summon(); });
-  busy->ledger().whenEmpty(watch_);
+  (busy->ledger().isEmpty() ? busy->visits() : busy->ledger()).whenEmpty(watch_);
   return true;
 }
 

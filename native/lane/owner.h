@@ -11,7 +11,7 @@ namespace ga {
 /// The thread that loaded the library. It creates the lanes, and stays alive while there are tasks.
 class Owner final : public Client {
  public:
-  using Client::Client;
+  explicit Owner(Runtime& runtime) : Client(runtime, 0, kStackForWaiters) {}
 
   bool turn() override;
 
@@ -30,7 +30,10 @@ class Owner final : public Client {
   }
 
  private:
-  bool needsAttention() const override { return summoned_.load(); }
+ /// A third of Node's default stack.
+ static constexpr ptrdiff_t kStackForWaiters = ptrdiff_t{320} * 1024;
+
+ bool needsAttention() const override { return summoned_.load(); }
   void attend() override;
   bool linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) override;
   void onExpecting() override { thread().keepAlive(true); }

@@ -31,7 +31,7 @@ Task* Picker::takeAny(Scheduler& scheduler) {
     task = takeSynchronous(scheduler);
     if (!task) return mayStartSharing(scheduler) ? takeAsync(scheduler) : nullptr;
     if (!task->sharesLane()) return task;
-    scheduler.submit(*task, nullptr);  // Its function has turned out to be async since it was queued.
+    scheduler.enqueue(*task, nullptr);  // Its function has turned out to be async since it was queued.
   }
 }
 
@@ -44,7 +44,7 @@ Task* Picker::takeAsync(Scheduler& scheduler) {
     if (!task) task = queues.nested.pop(End::Newest, scheduler);
     if (!task) task = queues.roots.pop(End::Oldest, scheduler);
     if (!task || task->sharesLane()) return task;
-    scheduler.submit(*task, nullptr);  // Its function has turned out to wait.
+    scheduler.enqueue(*task, nullptr);  // Its function has turned out to wait.
   }
 }
 

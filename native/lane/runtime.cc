@@ -6,8 +6,8 @@ namespace ga {
 
 Runtime::Runtime(Engines engines)
     : engines_(std::move(engines)),
-      green_(makeScheduler(Scheduler::Kind::Green, 1, engines_.green)),
-      defaultArena_(makeArena(1)) {}
+      green_(makeScheduler(Scheduler::Kind::Green, {}, engines_.green)),
+      defaultArena_(makeArena({})) {}
 
 Runtime::~Runtime() {
   pool_.stopThreads();
@@ -19,17 +19,35 @@ Runtime::~Runtime() {
   }
 }
 
-Ref<Scheduler> Runtime::makeScheduler(Scheduler::Kind kind, int slots, Scheduler::EngineFactory factory) {
-  Ref<Scheduler> scheduler = makeRef<Scheduler>(kind, slots, std::move(factory), pool_, failures_);
+Ref<Scheduler> Runtime::makeScheduler(Scheduler::Kind kind, const Shape& shape, Scheduler::EngineFactory factory) {
+  Ref<Scheduler> scheduler = makeRef<Scheduler>(kind, shape, std::move(factory), pool_, failures_);
   pool_.add(scheduler);
   return scheduler;
+}
+
+Ref<Scheduler> Runtime::makeArena(const Shape& shape) {
+  if (shape.isConstrained()) hasConstrainedArenas_.store(true);
+  return makeScheduler(Scheduler::Kind::Arena, shape, engines_.arena);
+}
+
+// The director decides the order, so any engine will do for the one slot.
+Ref<Scheduler> Runtime::makeDebugScheduler(std::optional<uint64_t> seed) {
+  Ref<Scheduler> scheduler = makeRef<Scheduler>(Scheduler::Kind::Debug, Shape{}, engines_.green, pool_, failures_);
+  scheduler->setSequencer(std::make_unique<Director>(*scheduler, seed, [this] { pool_.patrolSoon(); }));
+  pool_.add(scheduler);
+  return scheduler;
+}
+
+void Runtime::initialize(Scheduler& arena, Ref<Future> future) {
+  if (!arena.isClosed()) arena.engine();
+  pool_.warmUp(arena.isClosed() ? 0 : arena.slots() - arena.crew.serving.load(), std::move(future));
 }
 
 bool Runtime::start(const Options& options) {
   if (running_) return false;
   running_ = true;
-  green_->setSlots(options.workers);
-  defaultArena_->setSlots(options.workers);
+  green_->resize(options.workers);
+  defaultArena_->resize(options.workers);
   pool_.setLimits(options.limits);
   return true;
 }
@@ -41,8 +59,10 @@ void Runtime::stop() {
 
 void Runtime::close(Scheduler& arena, Ref<Future> future) {
   arena.close();
-  future->listen([this](const Result&) { pool_.sweepSoon(); });
-  arena.ledger().whenEmpty(std::move(future));
+  future->listen([this](const Result&) { pool_.patrolSoon(); });
+  const Ref<Future> tasksEnded = makeRef<Future>();
+  tasksEnded->listen([closing = Ref<Scheduler>(&arena), future = std::move(future)](const Result&) { closing->visits().whenEmpty(future); });
+  arena.ledger().whenEmpty(tasksEnded);
 }
 
 void Runtime::prepareForExit() {

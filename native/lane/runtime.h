@@ -29,18 +29,25 @@ class Runtime {
 
   /// The owner only. False if the runtime is running.
   bool start(const Options& options);
-  bool isRunning() const { return running_; }
+  
   /// The owner only, once no task and no lane is left.
   void stop();
 
   Scheduler& green() { return *green_; }
   Scheduler& defaultArena() { return *defaultArena_; }
-  Ref<Scheduler> makeArena(int slots) { return makeScheduler(Scheduler::Kind::Arena, slots, engines_.arena); }
+  Ref<Scheduler> makeArena(const Shape& shape);
+  Ref<Scheduler> makeDebugScheduler(std::optional<uint64_t> seed);
+  /// Starts the arena's engine and lanes, and settles `future` when they are there.
+  void initialize(Scheduler& arena, Ref<Future> future);
   /// Refuses work from outside, and settles `future` when the rest has ended.
   void close(Scheduler& arena, Ref<Future> future);
   Ref<Group> makeGroup(Task* maker) { return makeRef<Group>(maker, engines_.group(), failures_); }
 
-  Owner& owner() { return owner_; }
+  /// The CPUs of a thread that is in no constrained arena.
+ const Affinity& homeAffinity() const { return homeAffinity_; }
+ bool hasConstrainedArenas() const { return hasConstrainedArenas_.load(); }
+
+ Owner& owner() { return owner_; }
   LanePool& pool() { return pool_; }
   FunctionRegistry& functions() { return functions_; }
   FailureLog& failures() { return failures_; }
@@ -51,10 +58,12 @@ class Runtime {
   bool isExiting() const { return exiting_.load(); }
 
  private:
-  Ref<Scheduler> makeScheduler(Scheduler::Kind kind, int slots, Scheduler::EngineFactory factory);
+  Ref<Scheduler> makeScheduler(Scheduler::Kind kind, const Shape& shape, Scheduler::EngineFactory factory);
 
   const Engines engines_;
-  bool running_ = false;
+  const Affinity homeAffinity_ = Affinity::ofThisThread();
+ std::atomic<bool> hasConstrainedArenas_{false};
+ bool running_ = false;
   std::atomic<bool> exiting_{false};
   std::atomic<uint64_t> nextId_{1};
   FunctionRegistry functions_;

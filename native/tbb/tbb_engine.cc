@@ -1,12 +1,10 @@
 #include "tbb/tbb_engine.h"
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/task.h>
-#include <oneapi/tbb/task_arena.h>
-#include <oneapi/tbb/task_group.h>
-
 #include "core/sanitizer.h"
 #include "tbb/application_threads.h"
+#include "tbb/onetbb.h"
+#include "tbb/turnstile.h"
+#include "tbb/usher.h"
 
 namespace ga {
 namespace {
@@ -19,58 +17,116 @@ void allowWorkers() {
       new tbb::global_control(tbb::global_control::max_allowed_parallelism, kMostSlots + 1);
 }
 
+Turnstile& turnstile() {
+  static auto* const instance = new Turnstile(tbb::info::default_concurrency());
+  return *instance;
+}
+
+tbb::task_arena::constraints constraintsOf(const Shape& shape) {
+  return tbb::task_arena::constraints()
+      .set_numa_id(shape.numaNode)
+      .set_core_type(shape.coreType)
+      .set_max_threads_per_core(shape.threadsPerCore);
+}
+
+tbb::task_arena::priority priorityOf(const Shape& shape) {
+  using Tbb = tbb::task_arena::priority;
+  return std::array{Tbb::low, Tbb::normal, Tbb::high}[static_cast<size_t>(shape.priority)];
+}
+
 class TbbEngine final : public Engine {
  public:
-  explicit TbbEngine(int slots) : arena_(slots, 0) { arena_.initialize(); }
+  TbbEngine(const Shape& shape, std::atomic<Pressure>& pressure)
+      : account_{shape, pressure, *this},
+        arena_(constraintsOf(shape).set_max_concurrency(shape.maxConcurrency), static_cast<unsigned>(shape.reservedSlots), priorityOf(shape)), attendance_(arena_, shape) {}
 
   ~TbbEngine() noexcept override {
     // Waiting in oneTBB may run tasks on the waiter's stack, which a JavaScript thread cannot allow.
     threads_.run([this] { arena_.execute([this] { carriers_.wait(); }); });
     threads_.join();
-    happensAfter(this);
+ happensAfter(this);
+ const Guard guard(resuming_);
   }
 
   void launch(Ref<Carrier> carrier) override {
+    // No worker ever joins such an arena.
+    if (account_.shape.isAllReserved() && account_.shape.maxConcurrency > 1) {
+      execute(std::move(carrier));
+      return;
+    }
     // Deferring counts the carrier before any thread can run it.
     tbb::task_handle handle = carriers_.defer([this, leaked = carrier.get()] { run(leaked); });
     happensBefore(carrier.leak());
-    arena_.enqueue(std::move(handle));
+    attendance_.expect();
+ arena_.enqueue(std::move(handle));
+ attendance_.callWorker();
   }
 
-  void enter(Ref<Carrier> carrier) override {
-    // An arena of one has a second slot for application threads, which would break its limit.
-    if (arena_.max_concurrency() == 1) {
-      launch(std::move(carrier));
-      return;
-    }
-    happensBefore(carrier.get());
-    threads_.run([this, leaked = carrier.leak()] { arena_.execute([this, leaked] { run(leaked); }); });
-  }
+  void enter(Ref<Carrier> carrier) override { execute(std::move(carrier)); }
 
   void park(Carrier& carrier) override {
-    tbb::task::suspend([this, &carrier](tbb::task::suspend_point point) {
-      carrier.onParked(*this, point);
-      happensBefore(this);
-    });
-    happensAfter(this);
+    const Turnstile::Pass pass{&account_, carrier.isEntering()};
+    turnstile().leave(pass);
+    suspend([&](Carrier::Token token) { carrier.onParked(*this, token); });
+    admit(pass);
   }
 
   void unpark(Carrier::Token token) override {
     happensBefore(this);
+    // The carrier may end at once, and the engine with it.
+    const Guard guard(resuming_);
+    attendance_.expect();
     tbb::task::resume(static_cast<tbb::task::suspend_point>(token));
+    attendance_.callWorker();
   }
 
  private:
+  void execute(Ref<Carrier> carrier) {
+    happensBefore(carrier.get());
+ attendance_.expect();
+ threads_.run([this, leaked = carrier.leak()] { arena_.execute([this, leaked] { run(leaked); }); });
+  }
+
+  template <class Callback>
+  void suspend(Callback callback) {
+    tbb::task::suspend([&](tbb::task::suspend_point point) {
+      callback(point);
+      happensBefore(this);
+ });
+ happensAfter(this);
+ attendance_.arrive();
+  }
+
+  void admit(Turnstile::Pass pass) {
+    if (!turnstile().tryEnter(pass)) suspend([pass](Carrier::Token token) { turnstile().enterLater(pass, token); });
+  }
+
   void run(Carrier* carrier) {
     happensAfter(carrier);
+ attendance_.arrive();
+    const Turnstile::Pass pass{&account_, carrier->isEntering()};
+    admit(pass);
     Carrier::runAndRelease(carrier, *this);
+    turnstile().leave(pass);
     happensBefore(this);
   }
 
+  Turnstile::Account account_;
   tbb::task_arena arena_;
   tbb::task_group_context context_{tbb::task_group_context::isolated};
   tbb::task_group carriers_{context_};
+ Attendance attendance_;
+ Mutex resuming_;
   ApplicationThreads threads_;
+};
+
+class ParallelismLimit final : public Shared {
+ public:
+  explicit ParallelismLimit(int limit) : limit_(limit) { turnstile().addLimit(limit_); }
+  ~ParallelismLimit() override { turnstile().removeLimit(limit_); }
+
+ private:
+  const int limit_;
 };
 
 class TbbGroup final : public EngineGroup {
@@ -96,10 +152,22 @@ class TbbGroup final : public EngineGroup {
 
 }  // namespace
 
-std::unique_ptr<Engine> makeTbbEngine(int slots) {
+std::unique_ptr<Engine> makeTbbEngine(const Shape& shape, std::atomic<Pressure>& pressure) {
   allowWorkers();
-  return std::make_unique<TbbEngine>(slots);
+  return std::make_unique<TbbEngine>(shape, pressure);
 }
+
+Ref<Shared> limitParallelism(int limit) { return makeRef<ParallelismLimit>(limit); }
+
+Topology findTopology() {
+  Topology topology{tbb::info::numa_nodes(), tbb::info::core_types(), TBB_runtime_version()};
+  // Without tbbbind, oneTBB lists a placeholder and ignores every constraint.
+  if (topology.numaNodes.front() == Shape::kAny) return {{}, {}, topology.version};
+  std::erase(topology.coreTypes, Shape::kAny);
+  return topology;
+}
+
+int countCpus(const Shape& shape) { return tbb::info::default_concurrency(constraintsOf(shape)); }
 
 std::unique_ptr<EngineGroup> makeTbbGroup() {
   allowWorkers();

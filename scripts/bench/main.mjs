@@ -38,7 +38,7 @@ function runRow(name) {
   const summary = (contender) => ({ contender, ...summarise(samples.get(contender)) });
   const peers = row.peers.map(summary).sort((a, b) => a.median - b.median);
   const ours = row.ours.map(summary).map((entry) => {
-    const ratio = row.target && peers[0].median / entry.median;
+    const ratio = row.target || row.compare ? peers[0].median / entry.median : undefined;
     return { ...entry, ratio, met: row.target ? ratio >= row.target : row.limit && entry.median < row.limit };
   });
   return { name, unit: row.unit, target: row.target, limit: row.limit, ours, peers };

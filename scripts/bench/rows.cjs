@@ -1,9 +1,11 @@
 /**
  * A row has the `unit` of its figure, where less is better, and `measure(contender, threads)`.
- * `target` is the least ratio of the best peer's figure to ours; `limit` is a bound on ours alone.
+ * `target` is the least ratio of the best peer's figure to ours; `compare` asks for that ratio
+ * without a target, and `limit` is a bound on ours alone.
  */
 module.exports = {
   ...require('./rows/calls.cjs'),
   ...require('./rows/fork-join.cjs'),
   ...require('./rows/process.cjs'),
+ ...require('./rows/examples.cjs'),
 };

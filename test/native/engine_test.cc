@@ -34,7 +34,8 @@ void onEveryEngine(const std::function<void(std::unique_ptr<Engine>, int)>& test
   for (const int slots : {1, 2, 8}) {
     CAPTURE(slots);
     test(makeGreenEngine(slots), slots);
-    test(makeTbbEngine(slots), slots);
+    std::atomic<Pressure> pressure{};
+ test(makeTbbEngine({slots}, pressure), slots);
   }
 }
 
@@ -83,6 +84,28 @@ TEST_CASE("a parked carrier frees its slot and keeps its stack") {
     engine.reset();
     CHECK(intact == kCarriers);
   });
+}
+
+TEST_CASE("an arena gets its workers while those of another are in long tasks") {
+  for (const int slots : {1, 2, 5}) {
+    std::array<std::atomic<Pressure>, 2> pressures{};
+    std::latch done(slots);
+    std::latch busy(slots);
+    const std::unique_ptr<Engine> first = makeTbbEngine({slots + 1}, pressures[0]);
+    for (int i = 0; i < slots; ++i) {
+      first->launch(makeRef<Job>([&](Engine&, Job&) {
+        busy.count_down();
+        done.wait();
+      }));
+    }
+    busy.wait();
+    // The spare worker needs a moment to find the arena empty, which withdraws its demand.
+    std::this_thread::sleep_for(20ms);
+    const std::unique_ptr<Engine> second = makeTbbEngine({slots}, pressures[1]);
+    for (int i = 0; i < slots; ++i) second->launch(makeRef<Job>([&](Engine&, Job&) { done.arrive_and_wait(); }));
+    done.wait();
+    CHECK(done.try_wait());
+  }
 }
 
 TEST_CASE("an idle green worker steals from a busy one") {

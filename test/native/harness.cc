@@ -6,8 +6,6 @@
 #include "tbb/tbb_engine.h"
 
 namespace ga::test {
-namespace {
-
 int64_t valueOf(const Message& message) {
   int64_t value = 0;
   check(message.bytes().size() == sizeof value, "a test's message is one number");
@@ -15,30 +13,28 @@ int64_t valueOf(const Message& message) {
   return value;
 }
 
-}  // namespace
-
 Result resultOf(int64_t value) { return {Outcome::Value, Message(std::as_bytes(std::span(&value, 1)))}; }
 
-Handle Thread::spawn(Function& function, int64_t argument, Client::Placement placement, uint8_t flags) {
+Handle Thread::spawn(Function& function, int64_t argument, Client::Placement placement, uint8_t flags, Task::Extras extras) {
   placement.starter = task_;
-  const Handle handle = client_.spawn(placement, {client_.nextId(), function, flags, resultOf(argument).message});
+  const Handle handle = client_.spawn(placement, {client_.nextId(), function, flags, resultOf(argument).message, extras.dependencies.empty() ? nullptr : &extras});
   if (handle == kNoHandle) return kNoHandle;
   handles_.push_back(handle);
   return expected_[handle] = static_cast<Handle>(handles_.size() - 1);
 }
 
-Handle Thread::expect(const std::function<void(Ref<Future>)>& settleLater) {
-  const Ref<Future> future = makeRef<Future>();
-  handles_.push_back(client_.expect(future));
+Handle Thread::expect(const std::function<void(Ref<Future>)>& settleLater, const Ref<Future>& future) {
+  handles_.push_back(client_.expect(future, Interest::Waits));
   settleLater(future);
   return expected_[handles_.back()] = static_cast<Handle>(handles_.size() - 1);
 }
 
 Handle Thread::join(Group& group) {
-  const Ref<Future> joiner = group.makeJoiner();
-  handles_.push_back(client_.expect(joiner));
-  group.join(joiner);
-  return expected_[handles_.back()] = static_cast<Handle>(handles_.size() - 1);
+  return expect([&](Ref<Future> joiner) { group.join(std::move(joiner), task_); }, group.makeJoiner());
+}
+
+Handle Thread::follow(Future& source) {
+ return expect([&](const Ref<Future>& follower) { source.listen([follower](const Result& result) { follower->settle(Result(result)); }); });
 }
 
 void Thread::collect() {
@@ -53,7 +49,8 @@ Result Thread::wait(Handle handle) {
   while (!results_.contains(handle)) {
     const Wake wake = client_.wait(client_.get<Future>(own), task_);
     if (wake == Wake::Cancelled) throw Rejection{Outcome::Cancelled};
-    if (wake == Wake::Run) runBegun();
+    if (wake == Wake::Deadlock) throw Rejection{Outcome::Deadlock};
+ if (wake == Wake::Run) runBegun();
     collect();
   }
   Result result = std::move(results_.extract(handle).mapped());
@@ -77,7 +74,7 @@ std::string Thread::text(Handle handle) {
 }
 
 void Thread::runBegun() {
-  const Lane::Begun begun = std::move(lane_->begun());
+  const Client::Begun begun = std::move(client_.begun());
   const auto call = [this, task = begun.task, argument = valueOf(begun.arguments)] {
     Task* const outer = std::exchange(task_, task);
     Result result{Outcome::Thrown};
@@ -95,7 +92,7 @@ void Thread::runBegun() {
   }
   Result result = call();
   begun.task->function().learn(Trait::ReturnsValue);
-  lane_->finish(begun.handle, std::move(result));
+  client_.finish(begun.handle, std::move(result));
 }
 
 void Thread::serve() {
@@ -138,7 +135,7 @@ bool Thread::poll(int timeoutMs) {
 void Thread::startLane(int index) { harness_.startLane(index); }
 
 Harness::Harness(int workers, LanePool::Limits limits)
-    : runtime_({[](int slots) { return makeGreenEngine(slots); }, makeTbbEngine, makeTbbGroup}) {
+    : runtime_({[](const Shape& shape, auto&) { return makeGreenEngine(shape.maxConcurrency); }, makeTbbEngine, makeTbbGroup}) {
   runtime_.owner().attach(owner_);
   runtime_.start({workers, limits});
 }
@@ -154,10 +151,11 @@ void Harness::shutDown() {
 }
 
 Function& Harness::define(Body body, bool async) {
-  Function& function = runtime_.functions().intern(std::to_string(bodies_.size()));
+  Function& function = runtime_.functions().intern(std::to_string(bodies_.size()), "test");
   if (async) function.learn(Trait::DeclaredAsync);
   bodies_.push_back(std::move(body));
   functions_.push_back(&function);
+ runtime_.owner().markLoaded(function);
   return function;
 }
 
@@ -172,7 +170,7 @@ void onEveryScheduler(const std::function<void(Harness&, Scheduler&)>& test) {
       CAPTURE(inArena);
       CAPTURE(slots);
       Harness harness(slots);
-      const Ref<Scheduler> arena = harness.runtime().makeArena(slots);
+      const Ref<Scheduler> arena = harness.runtime().makeArena({slots});
       test(harness, inArena ? *arena : harness.runtime().green());
     }
   }

@@ -72,7 +72,7 @@ TEST_CASE("no wake-up is lost as lanes fall asleep") {
 TEST_CASE("a thread that enters an arena takes a slot, and gives it up to wait") {
   for (const int slots : {1, 2}) {
     Harness harness(1);
-    const Ref<Scheduler> arena = harness.runtime().makeArena(slots);
+    const Ref<Scheduler> arena = harness.runtime().makeArena({slots});
     Occupancy occupancy;
     Function& visit = harness.define([&](Thread&, int64_t n) {
       occupancy.visit();

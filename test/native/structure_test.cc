@@ -104,7 +104,7 @@ TEST_CASE("a closed arena finishes what it took, and refuses the rest") {
   });
   Thread& owner = harness.owner();
   for (int round = 0; round < 20; ++round) {
-    arena = harness.runtime().makeArena(1);
+    arena = harness.runtime().makeArena({});
     const Handle feeder = owner.spawn(feed);
     while (harness.runtime().pool().stats(arena.get()).completed < 10)
       owner.get(owner.enqueue(harness.runtime().defaultArena(), echo));

@@ -1,4 +1,4 @@
-#include "lane/monitor.h"
+#include "core/monitor.h"
 
 namespace ga {
 

@@ -1,0 +1,98 @@
+#pragma once
+
+// A value whose readers and writers take turns in the order they asked.
+//
+//   Asked ──place──► Waiting ──all earlier conflicting turns are released──► Active ──release──► Done
+//
+// A turn also goes to Done from any state when it is given up, refused, or reaches a value that a
+// failed writer has left. One mutex guards every value, so that the turns of one call take their
+// places at the same moment: two calls can then never each be ahead of the other on different values.
+// Futures are settled after it is unlocked.
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/future.h"
+#include "core/list.h"
+
+namespace ga {
+
+class AsyncValue;
+class Task;
+
+/// Shared with TypeScript.
+enum class Access : uint8_t {
+  Read,
+  Write,
+  Peek,  // Takes the value once earlier writers are done, and holds nobody up.
+};
+
+class Turn final : public Shared {
+ public:
+  /// `requester` is the running task that asks, if any.
+  Turn(AsyncValue& value, Access access, Task* requester);
+  ~Turn() override;
+
+  /// Gives the turns their places, in this order and with no other between them.
+  static void place(std::span<const Ref<Turn>> turns);
+  /// Why one task could never hold all these placed turns, or empty if it can.
+  static std::string findConflict(std::span<const Ref<Turn>> turns);
+
+  /// Before `place`: the turn is for a task that its requester will not wait for.
+  void detach() { inherited_.clear(); }
+
+  /// A future for `notify`.
+  Ref<Future> makeFuture() const;
+  /// Settles `future` with the value when the turn comes.
+  void notify(Ref<Future> future);
+  /// The value that a writer leaves if it is released without an error.
+  void commit(Message value);
+  /// `how` is the holder's result. A writer that has not succeeded leaves that in the value's place.
+  void finish(const Result& how);
+  /// Ends the turn as if it had never been asked for.
+  void giveUp();
+
+ private:
+  friend class AsyncValue;
+  enum class State : uint8_t { Asked, Waiting, Active, Done };
+  struct Deliveries;
+ static constexpr uint64_t kRefused = ~uint64_t{0};
+
+  void placeOne(Deliveries& deliveries);
+  void grant(const Result& result, Deliveries& deliveries);
+  void leave(Deliveries& deliveries);
+
+  const Ref<AsyncValue> value_;
+  const Access access_;
+  // The rest is guarded by the mutex of all values, once the turn has been placed.
+  State state_ = State::Asked;
+  /// Turns on this value that the requester and its ancestors hold until they end.
+  std::vector<Ref<Turn>> inherited_;
+  /// Turns with the same number can be active together.
+  uint64_t epoch_ = 0;
+  /// What its futures get: Pending until the turn comes.
+  Result granted_{Outcome::Pending};
+  Result written_{Outcome::Pending};
+  std::vector<Ref<Future>> futures_;
+  Link<Turn> link_;
+};
+
+class AsyncValue final : public Shared {
+ public:
+  explicit AsyncValue(Message initial) : current_{Outcome::Value, std::move(initial)} {}
+
+ private:
+  friend class Turn;
+  void advance(Turn::Deliveries& deliveries);
+
+  // Guarded by the mutex of all values.
+  Result current_;
+  /// Each holds a reference.
+  List<Turn, &Turn::link_> waiting_;
+  size_t readers_ = 0;
+  bool writing_ = false;
+  uint64_t epoch_ = 0;
+};
+
+}  // namespace ga

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
+#include "core/function.h"
+#include "core/message.h"
+
+namespace ga {
+
+/// Functions to call on each thread as it enters and leaves a scheduler. Either may be null.
+struct Observer {
+  uint32_t id = 0;
+  Function* onEntry = nullptr;
+  Function* onExit = nullptr;
+  Message arguments;
+};
+
+class Observers {
+ public:
+  /// Changes whenever the list does. 0 means that there has never been an observer.
+  uint32_t version() const { return version_.load(); }
+
+  uint32_t add(Observer observer) {
+    const Guard guard(mutex_);
+    observer.id = version() + 1;
+    observers_.push_back(std::move(observer));
+    return version_.fetch_add(1) + 1;
+  }
+
+  void remove(uint32_t id) {
+    const Guard guard(mutex_);
+    std::erase_if(observers_, [id](const Observer& observer) { return observer.id == id; });
+    version_.fetch_add(1);
+  }
+
+  std::vector<Observer> list() {
+    const Guard guard(mutex_);
+    return observers_;
+  }
+
+ private:
+  std::atomic<uint32_t> version_{0};
+  Mutex mutex_;
+  std::vector<Observer> observers_ GA_GUARDED_BY(mutex_);
+};
+
+}  // namespace ga

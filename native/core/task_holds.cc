@@ -1,0 +1,116 @@
+// A task that may not start yet: it has dependencies, or was deferred. It is in no queue, and has no
+// lane and no stack. Each reason counts as one hold, and whoever lifts the last submits the task.
+
+#include "core/scheduler.h"
+#include "core/task.h"
+
+namespace ga {
+
+void Task::setExtras(Extras&& extras) {
+  Rare& details = rare();
+  details.name = std::move(extras.name);
+  details.turns = std::move(extras.turns);
+  for (Ref<Future>& source : extras.dependencies) details.dependencies.push_back({std::move(source), {}});
+}
+
+void Task::startDeferred(Scope& group, bool nested) {
+  rare().isDeferred = true;
+  start(&group, nested, nullptr);
+}
+
+/// Returns the futures to listen to, since the task may be cancelled as soon as it has a parent.
+std::vector<Ref<Future>> Task::beginHolding() {
+  const Guard guard(lock_);
+  std::vector<Ref<Future>> sources;
+  sources.reserve(rare_->dependencies.size());
+  for (const Dependency& dependency : rare_->dependencies) sources.push_back(dependency.source);
+  rare_->holds = sources.size() + (rare_->isDeferred ? 1 : 0);
+  if (rare_->holds > 0) advance(Phase::Open, Phase::Held);
+  return sources;
+}
+
+void Task::listenTo(const std::vector<Ref<Future>>& sources) {
+  for (size_t i = 0; i < sources.size(); ++i) {
+    sources[i]->observe();
+    sources[i]->listen([self = Ref<Task>(this), i](const Result& result) { self->onDependency(i, result); });
+  }
+}
+
+void Task::onDependency(size_t index, const Result& result) {
+  Aftermath aftermath;
+  Ref<Future> source;
+  bool ready = false;
+  {
+    const Guard guard(lock_);
+    if (phase_ != Phase::Held) return;
+    Dependency& dependency = rare_->dependencies[index];
+    source = std::move(dependency.source);
+    if (isFulfilled(result.outcome)) {
+      dependency.result = result;
+      ready = liftHold();
+    } else {
+      advance(Phase::Held, Phase::Open);
+      endBody(Result(result), aftermath);
+    }
+  }
+  if (ready) submitHeld();
+  aftermath.run();
+}
+
+bool Task::liftHold() {
+  if (--rare_->holds > 0) return false;
+  advance(Phase::Held, Phase::Open);
+  return true;
+}
+
+void Task::submitHeld() {
+  // Once the task is queued it may end, and with it the reason for its scheduler to exist.
+  const Ref<Scheduler> alive(&scheduler());
+  alive->submit(*this, nullptr);
+}
+
+bool Task::schedule(Scheduler& scheduler, Ledger::Ticket ticket) {
+  // First, because a sequencer must know every task that it is handed, and takes the task's lock.
+  if (Sequencer* sequencer = scheduler.sequencer()) sequencer->track(*this);
+  bool ready = false;
+  {
+    const Guard guard(lock_);
+    if (phase_ != Phase::Held) return false;
+    scheduler_.store(&scheduler);
+    ticket_ = ticket;
+    rare_->isDeferred = false;
+    ready = liftHold();
+  }
+  if (ready) submitHeld();
+  return true;
+}
+
+Result Task::takeDependency(size_t index) {
+  const Guard guard(lock_);
+  return std::move(rare_->dependencies.at(index).result);
+}
+
+std::vector<Ref<Turn>> Task::turns() {
+  const Guard guard(lock_);
+  return rare_ ? rare_->turns : std::vector<Ref<Turn>>();
+}
+
+std::string Task::describe() {
+  const std::string given = name();
+  return "task \"" + (given.empty() ? function_.name() : given) + "\" #" + std::to_string(id_);
+}
+
+std::string Task::describeWait() {
+  Ref<Future> source;
+  {
+    const Guard guard(lock_);
+    if (phase_ == Phase::Open) return "a promise";
+    if (phase_ != Phase::Held) return "its children";
+    for (const Dependency& dependency : rare_->dependencies) {
+      if (!source) source = dependency.source;
+    }
+  }
+  return source ? source->describe() : "its handle to be run";
+}
+
+}  // namespace ga

@@ -1,0 +1,47 @@
+#include "lane/visit.h"
+
+#include <algorithm>
+
+namespace ga {
+
+void Visit::update(Scheduler& scheduler) {
+  const uint32_t version = scheduler.observers().version();
+  if (ending_ || std::exchange(version_, version) == version) return;
+  replaceWith(scheduler.observers().list());
+  if (!isOpen() && !entered_.empty()) ticket_ = scheduler.visits().accept();
+}
+
+void Visit::beginToEnd() {
+  ending_ = true;
+  replaceWith({});
+}
+
+void Visit::end(Scheduler& scheduler) {
+  if (isOpen()) scheduler.visits().end(ticket_);
+  *this = {};
+}
+
+/// Exits run in the reverse order of entries, so that each undoes its own.
+void Visit::replaceWith(std::vector<Observer> observers) {
+  const auto isIn = [](const std::vector<Observer>& list, const Observer& observer) {
+    return std::any_of(list.begin(), list.end(), [&](const Observer& other) { return other.id == observer.id; });
+  };
+  for (auto gone = entered_.rbegin(); gone != entered_.rend(); ++gone) {
+    if (gone->onExit && !isIn(observers, *gone)) chores_.emplace_back(gone->onExit, gone->arguments);
+  }
+  for (const Observer& added : observers) {
+    if (added.onEntry && !isIn(entered_, added)) chores_.emplace_back(added.onEntry, added.arguments);
+  }
+  entered_ = std::move(observers);
+}
+
+Task* Visit::takeChore(Scheduler& scheduler, uint64_t id) {
+  if (chores_.empty()) return nullptr;
+  auto [function, arguments] = std::move(chores_.front());
+  chores_.pop_front();
+  Ref<Task> chore = makeRef<Task>(id, *function, scheduler, static_cast<uint8_t>(TaskFlag::Chore), std::move(arguments));
+  chore->setTicket(scheduler.ledger().accept());
+  return chore.leak();  // As `start` would keep one, until the task completes.
+}
+
+}  // namespace ga

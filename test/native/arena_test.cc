@@ -1,0 +1,122 @@
+#include <set>
+
+#include "harness.h"
+#include "tbb/tbb_engine.h"
+
+namespace ga::test {
+
+TEST_CASE("reserved slots, limits and pauses bound what executes, and every task still ends") {
+  for (const Shape shape : {Shape{1, 0}, Shape{1, 1}, Shape{4, 1}, Shape{3, 3}, Shape{4, 0, Priority::Low}}) {
+    for (const int limit : {1, 100}) {
+      CAPTURE(shape.maxConcurrency);
+      CAPTURE(shape.reservedSlots);
+      CAPTURE(limit);
+      Harness harness(1);
+      const Ref<Shared> limited = limitParallelism(limit);
+      const Ref<Scheduler> arena = harness.runtime().makeArena(shape);
+      const Ref<Scheduler> other = harness.runtime().makeArena({2, 0, Priority::High});
+      Occupancy inArena;
+      Occupancy everywhere;
+      Function& leaf = harness.define([&](Thread&, int64_t n) {
+        everywhere.visit();
+        return n;
+      });
+      Function& root = harness.define([&](Thread& self, int64_t n) {
+        inArena.visit();
+        const int64_t value = self.get(self.enqueue(*other, leaf, n));
+        everywhere.visit();
+        return value;
+      });
+      Thread& owner = harness.owner();
+      for (int round = 0; round < 10; ++round) {
+        owner.client().enter(*arena, nullptr);
+        arena->setPaused(true);
+        std::array<Handle, 10> handles{};
+        for (Handle& handle : handles) handle = owner.spawn(root, round);
+        REQUIRE(harness.runtime().pool().stats(arena.get()).completed == round * handles.size());
+        arena->setPaused(false);
+        for (const Handle handle : handles) REQUIRE(owner.get(handle) == round);
+        owner.client().leave();
+      }
+      CHECK(inArena.most() <= shape.taskSlots());
+      CHECK(everywhere.most() <= limit);
+    }
+  }
+}
+
+TEST_CASE("dependencies and turns keep program order, and pass on a failure") {
+  onEveryScheduler([](Harness& harness, Scheduler& scheduler) {
+    constexpr int64_t kWriters = 3000;
+    Function& step = harness.define([](Thread& self, int64_t expected) {
+      const int64_t value = valueOf(self.task()->takeDependency(0).message);
+      if (value != expected || value == kWriters - 10) throw Rejection{};
+      self.task()->turns().front()->commit(resultOf(value + 1).message);
+      return value;
+    });
+    const Ref<AsyncValue> value = makeRef<AsyncValue>(resultOf(0).message);
+    Thread& owner = harness.owner();
+    std::vector<Handle> handles;
+    for (int64_t i = 0; i < kWriters; ++i) {
+      Task::Extras extras{{}, {makeRef<Future>()}, {makeRef<Turn>(*value, Access::Write, nullptr)}};
+      Turn::place(extras.turns);
+      extras.turns.front()->notify(extras.dependencies.front());
+      handles.push_back(owner.spawn(step, i, {nullptr, nullptr, &scheduler}, 0, std::move(extras)));
+    }
+    for (size_t i = 0; i < handles.size(); ++i) {
+      REQUIRE(owner.wait(handles[i]).outcome == (i < kWriters - 10 ? Outcome::Value : Outcome::Thrown));
+    }
+  });
+}
+
+TEST_CASE("observers run in pairs on each lane, and closing waits for the exits") {
+  Harness harness(1);
+  static thread_local int depth = 0;
+  std::atomic<int> open{0};
+  Function& onEntry = harness.define([&](Thread&, int64_t) { return ++depth + ++open; });
+  Function& onExit = harness.define([&](Thread&, int64_t) { return --depth + --open; });
+  Function& task = harness.define([](Thread&, int64_t) { return depth; });
+  Thread& owner = harness.owner();
+  for (int round = 0; round < 50; ++round) {
+    const Ref<Scheduler> arena = harness.runtime().makeArena({3});
+    arena->observers().add({0, &onEntry, &onExit, resultOf(0).message});
+    std::array<Handle, 20> handles{};
+    for (Handle& handle : handles) handle = owner.enqueue(*arena, task);
+    for (const Handle handle : handles) REQUIRE(owner.get(handle) == 1);
+    owner.get(owner.expect([&](Ref<Future> closed) { harness.runtime().close(*arena, std::move(closed)); }));
+    REQUIRE(open == 0);
+  }
+}
+
+TEST_CASE("a debug scheduler's order depends on its seed alone, and it reports a deadlock") {
+  Harness harness(2);
+  std::string order;
+  Function* node = nullptr;
+  node = &harness.define([&](Thread& self, int64_t n) -> int64_t {
+    order += std::to_string(n) + " ";
+    if (n >= 16) return 0;
+    for (const Handle child : {self.spawn(*node, 2 * n), self.spawn(*node, 2 * n + 1)}) self.get(child);
+    order += "-" + std::to_string(n) + " ";
+    return 0;
+  });
+  Function& hang = harness.define([](Thread& self, int64_t) { return self.get(self.expect([](const auto&) {})); });
+  Thread& owner = harness.owner();
+  const auto run = [&](uint64_t seed, Function& function) {
+    const Ref<Scheduler> debug = harness.runtime().makeDebugScheduler(seed);
+    owner.client().enter(*debug, nullptr);
+    owner.spawn(function, 16);
+    const Outcome outcome = owner.wait(owner.spawn(function, 1)).outcome;
+    owner.client().leave();
+    owner.get(owner.expect([&](Ref<Future> idle) { debug->ledger().whenEmpty(std::move(idle)); }));
+    return std::pair(outcome, std::exchange(order, {}));
+  };
+  std::set<std::string> orders;
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    const auto first = run(seed, *node);
+    for (int again = 0; again < 5; ++again) REQUIRE(run(seed, *node) == first);
+    orders.insert(first.second);
+  }
+  CHECK(orders.size() == 10);
+  CHECK(run(1, hang).first == Outcome::Deadlock);
+}
+
+}  // namespace ga::test
