@@ -44,9 +44,7 @@ list(FILTER core_sources EXCLUDE REGEX "^native/addon/")
 add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC native)
 target_include_directories(core SYSTEM PUBLIC ${tbb_include})
-target_link_libraries(core PUBLIC ${TBB_LIBRARY} Threads::Threads)
-# Unlike a RUNPATH, an RPATH also serves the libraries that oneTBB loads.
-target_link_options(core PUBLIC $<$<PLATFORM_ID:Linux>:LINKER:--disable-new-dtags>)
+target_link_libraries(core PUBLIC ${TBB_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
 if(DOCTEST_DIR)
   file(GLOB test_sources CONFIGURE_DEPENDS test/native/*.cc)
@@ -61,6 +59,6 @@ if(CMAKE_JS_INC)
   target_include_directories(green_arena SYSTEM PRIVATE ${CMAKE_JS_INC} node_modules/node-addon-api)
   target_compile_definitions(green_arena PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS
                                                  NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
-  target_link_libraries(green_arena PRIVATE core ${CMAKE_DL_LIBS})
+  target_link_libraries(green_arena PRIVATE core)
   target_link_options(green_arena PRIVATE $<IF:$<PLATFORM_ID:Darwin>,LINKER:-undefined$<COMMA>dynamic_lookup,LINKER:-z$<COMMA>nodelete>)
 endif()

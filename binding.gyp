@@ -18,8 +18,7 @@
           "OS=='linux'",
           {
             # Without nodelete, a Worker's exit would unload code that other threads are running.
-            # Unlike a RUNPATH, an RPATH also serves the libraries that oneTBB loads.
-            "ldflags": ["-O3", "-flto=auto", "-Wl,-z,nodelete", "-Wl,--disable-new-dtags", "-Wl,-rpath,'$$ORIGIN/../../<(tbb_lib)'"]
+            "ldflags": ["-O3", "-flto=auto", "-Wl,-z,nodelete", "-Wl,-rpath,'$$ORIGIN/../../<(tbb_lib)'"]
           }
         ]
       ],

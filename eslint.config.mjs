@@ -17,7 +17,8 @@ export default defineConfig(
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
-      // Enums come out of typed arrays, and a task may throw anything.
+      // The source is annotated, and enums come out of typed arrays.
+'@typescript-eslint/no-unnecessary-type-annotations': 'off',
       '@typescript-eslint/no-unsafe-enum-assignment': 'off',
       '@typescript-eslint/no-unnecessary-type-assertion': 'off',
     },

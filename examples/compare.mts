@@ -13,7 +13,10 @@ export function compare<R>(serial: () => R, parallel: () => R): R {
   const expected = timed('serial', serial);
   for (const arena of [new Arena({ maxConcurrency: 1 }), new Arena()]) {
     const label = `${arena.maxConcurrency} slot${arena.maxConcurrency > 1 ? 's' : ''}`;
-    deepStrictEqual(timed(label, () => arena.execute(parallel)), expected);
+    deepStrictEqual(
+      timed(label, () => arena.execute(parallel)),
+      expected,
+    );
   }
   console.log('The results are identical. The parallel times include starting the lanes.');
   return expected;

@@ -28,7 +28,7 @@ export class Arena implements AsyncDisposable {
     this.handle = wrappers.takeReceived() ?? native.makeArena(shapeOf(options));
     this.#hasWorkers = native.reservedSlotsOf(this.handle) < Math.max(this.maxConcurrency, 2);
     wrappers.own(this, this.handle);
- wrappers.publish(this, this.handle);
+    wrappers.publish(this, this.handle);
   }
 
   /** One arena for each NUMA node, bound to it. */
@@ -68,7 +68,8 @@ export class Arena implements AsyncDisposable {
   enqueue(task: unknown, ...args: unknown[]): Future<unknown> {
     if (!this.#hasWorkers) {
       new Dependencies(args).giveUp();
-      const message = 'Every slot of this arena is reserved for execute(), so nothing would run an enqueued task. Reserve fewer, or start it inside execute()';
+      const message =
+        'Every slot of this arena is reserved for execute(), so nothing would run an enqueued task. Reserve fewer, or start it inside execute()';
       throw withCode(new Error(message), 'ERR_ARENA_RESERVED');
     }
     return task instanceof DeferredHandle ? task.run(this.handle) : startTask(task, args, this.handle, NO_HANDLE);
@@ -103,7 +104,9 @@ export class Arena implements AsyncDisposable {
     const future = new NativeFuture<undefined>(handle, { name });
     future.checkMayWait = (blocking) => {
       if (!isInside(this.handle) || !(blocking || currentRunning())) return;
-      throw new DeadlockError(`${name} waits for everything in the arena, this caller included. Wait for it from outside`);
+      throw new DeadlockError(
+        `${name} waits for everything in the arena, this caller included. Wait for it from outside`,
+      );
     };
     return future;
   }

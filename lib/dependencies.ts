@@ -15,7 +15,8 @@ export function hasFutures(args: unknown[]): boolean {
   return false;
 }
 
-const isTurnToHold = (value: unknown): value is TurnRequest => value instanceof TurnRequest && value.turn.access !== Access.Peek;
+const isTurnToHold = (value: unknown): value is TurnRequest =>
+  value instanceof TurnRequest && value.turn.access !== Access.Peek;
 
 function outcomeOf({ status, value }: NativeFuture): Outcome {
   if (status === State.Fulfilled) return Outcome.Value;
@@ -34,7 +35,8 @@ export class Dependencies {
 
   makeArguments(): unknown[] {
     if (this.requests.some((request, i) => request.isUsed || this.requests.indexOf(request) !== i)) {
-      const message = 'A turn can be passed to one task, once, unless it has been waited for. Call read() or write() again';
+      const message =
+        'A turn can be passed to one task, once, unless it has been waited for. Call read() or write() again';
       throw withCode(new TypeError(message), 'ERR_TURN_USED');
     }
     const gapFor = (arg: unknown): unknown => (isTurnToHold(arg) ? arg.turn : undefined);
@@ -64,7 +66,7 @@ export class Dependencies {
   accept(dependant: Pick<NativeFuture, 'checkMayWait'>): void {
     const { requests } = this;
     for (const request of requests) request.handOver();
- for (const position of this.positions) (this.args[position] as NativeFuture).observe();
+    for (const position of this.positions) (this.args[position] as NativeFuture).observe();
     if (requests.length === 0) return;
     dependant.checkMayWait = (blocking) => {
       if (blocking) for (const request of requests) request.checkNotBehindOwnTurn();

@@ -51,8 +51,8 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
   value: unknown = undefined;
   cancelReason: unknown = undefined;
   /** The task that started this one and is cancelled with it, if there is such. */
- parent: Running | undefined = undefined;
- protected observed = false;
+  parent: Running | undefined = undefined;
+  protected observed = false;
   private promise: Promise<T> | undefined = undefined;
   private resolve: ((value: unknown) => void) | undefined = undefined;
   private reject: ((error: unknown) => void) | undefined = undefined;

@@ -21,7 +21,9 @@ function checkTask(value: unknown): void {
 /** @internal Returns the observer's number. */
 export function addObserver(arena: Handle, observer: ArenaObserver): number {
   checkOptions('observe()', observer, { onEntry: checkTask, onExit: checkTask });
-  const [onEntry, onExit] = [observer.onEntry, observer.onExit].map((task) => (task as TaskDefinition | undefined)?.source.ensureId());
+  const [onEntry, onExit] = [observer.onEntry, observer.onExit].map((task) =>
+    (task as TaskDefinition | undefined)?.source.ensureId(),
+  );
   send({ name: 'observe()' }, 'arguments', []);
   return native.addObserver(arena, onEntry, onExit);
 }

@@ -16,7 +16,8 @@ export interface Recipient {
 const recipients: (Recipient | undefined)[] = [];
 let deferred: (() => void)[] = [];
 
-export function expectResult(handle: Handle, recipient: Recipient | undefined): void { recipients[handle] = recipient;
+export function expectResult(handle: Handle, recipient: Recipient | undefined): void {
+  recipients[handle] = recipient;
 }
 
 /** For a recipient that has user code to run. It runs at this thread's next wait or turn. */
@@ -62,8 +63,9 @@ function errorOf(recipient: Recipient, outcome: Outcome, header: number): unknow
     case Outcome.Limit:
       return new LimitError(`"${recipient.subject.name}" could not run: ${textOf(header)}`);
     case Outcome.Deadlock:
- return new DeadlockError(`"${recipient.subject.name}" could never end: ${textOf(header)}`);
- default: return decodeValue(header);
+      return new DeadlockError(`"${recipient.subject.name}" could never end: ${textOf(header)}`);
+    default:
+      return decodeValue(header);
   }
 }
 

@@ -25,7 +25,13 @@ export function place(scheduler: Handle, group: Handle): void {
 /** @internal In the place of a scheduler: the task is held until its handle is run. */
 export const DEFERRED = -2;
 
-function submit<R>(task: unknown, args: unknown[], scheduler: Handle, group: Handle, dependencies?: Dependencies): NativeFuture<R> {
+function submit<R>(
+  task: unknown,
+  args: unknown[],
+  scheduler: Handle,
+  group: Handle,
+  dependencies?: Dependencies,
+): NativeFuture<R> {
   if (!(task instanceof TaskDefinition)) throw notATask(task);
   const functionId = task.source.ensureId();
   ensureStarted();

@@ -6,7 +6,6 @@ import type { ModuleAddress } from './module-ref';
 import { native } from './native/connection';
 import { Trait } from './native/protocol';
 
-
 export type AnyFunction = (...args: unknown[]) => unknown;
 
 /** Tells any thread where a function is. */
@@ -35,10 +34,11 @@ export class TaskFunction {
   }
 
   ensureId(): number {
- return this.id < 0 ? this.register() : this.id;
- }
+    return this.id < 0 ? this.register() : this.id;
+  }
 
- private register(): number { const { address } = this;
+  private register(): number {
+    const { address } = this;
     if ('identity' in address) checkLanesMayLoad(address.module.file, address.name);
     this.id = native.intern(JSON.stringify(address), address.name);
     const known = (byId[this.id] ??= this);

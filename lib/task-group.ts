@@ -35,7 +35,10 @@ export class TaskGroup {
   run(task: unknown, ...args: unknown[]): Future<unknown> {
     if (!(task instanceof DeferredHandle)) return startTask(task, args, NO_HANDLE, this.#handle);
     if (task.belongsTo(this)) return task.run(NO_HANDLE);
-    throw withCode(new TypeError('This handle belongs to another group. Run it there, or with arena.enqueue()'), 'ERR_INVALID_ARG_VALUE');
+    throw withCode(
+      new TypeError('This handle belongs to another group. Run it there, or with arena.enqueue()'),
+      'ERR_INVALID_ARG_VALUE',
+    );
   }
 
   /** Adds a member that starts only when its handle is given to `run` or to an arena's `enqueue`. */

@@ -68,7 +68,7 @@ export class Turn {
     this.holding = new Holding(this, value);
     // A reader's assignment would be lost, so it is made an error.
     if (this.access !== Access.Write) Object.freeze(this.holding);
- return this.holding;
+    return this.holding;
   }
 
   /** The addon releases such a turn when the task and its children have ended. */
@@ -154,7 +154,9 @@ export class TurnRequest extends NativeFuture {
     });
     // A `get` holds nobody up, so it may outlive its task, which may then return it.
     const holds = access !== Access.Peek;
-    const forget = holds ? this.requester?.whenEnding((failed, error) => this.endWithRequester(failed, error)) : undefined;
+    const forget = holds
+      ? this.requester?.whenEnding((failed, error) => this.endWithRequester(failed, error))
+      : undefined;
     if (holds) open.add(this);
     placeSoon(this.turn);
   }
@@ -179,7 +181,9 @@ export class TurnRequest extends NativeFuture {
     this.handedOver = true;
     this.turn.close();
     const message = 'This turn was passed to a task, which has its value. Wait for that task, or call read() again';
-    this.abandon(withCode(Object.assign(Object.create(TypeError.prototype) as TypeError, { message }), 'ERR_TURN_USED'));
+    this.abandon(
+      withCode(Object.assign(Object.create(TypeError.prototype) as TypeError, { message }), 'ERR_TURN_USED'),
+    );
   }
 
   override cancel(reason?: unknown): void {
@@ -190,9 +194,9 @@ export class TurnRequest extends NativeFuture {
   }
 
   override withdraw(): void {
- this.withdrawn = true;
- this.turn.giveUp();
- }
+    this.withdrawn = true;
+    this.turn.giveUp();
+  }
 
   override checkMayWait(blocking: boolean): void {
     placeTurns();

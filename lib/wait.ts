@@ -28,7 +28,7 @@ function giveUp(futures: NativeFuture[], error: unknown): never {
 function block(future: NativeFuture, waiter: Running | undefined, deadline: number, all?: NativeFuture[]): void {
   const rejectionsBefore = rejections.count;
   placeTurns();
- if (future.status === State.Pending) future.checkMayWait?.(true);
+  if (future.status === State.Pending) future.checkMayWait?.(true);
   while (future.status === State.Pending) {
     words[Word.Target] = future.handle;
     words[Word.Starter] = waiter ? waiter.handle : NO_HANDLE;
@@ -44,7 +44,8 @@ function block(future: NativeFuture, waiter: Running | undefined, deadline: numb
     runDeferred();
     if ((future.status as State) !== State.Pending) break;
     if (waiter && wake === Wake.Cancelled) giveUp(all ?? [future], waiter.abortError);
- if (wake === Wake.Deadlock) giveUp(all ?? [future], new DeadlockError(`wait() could never end: ${native.refusal()}`));
+    if (wake === Wake.Deadlock)
+      giveUp(all ?? [future], new DeadlockError(`wait() could never end: ${native.refusal()}`));
     if (all && rejections.count !== rejectionsBefore) break;
     if (deadline !== Infinity && performance.now() >= deadline) {
       giveUp(all ?? [future], new TimeoutError(`wait() timed out: "${future.subject.name}" is still pending`));
@@ -61,17 +62,17 @@ function waitForAll(futures: NativeFuture[], waiter: Running | undefined, deadli
       rejectionsChecked = rejections.count;
       const failed = futures.find((future) => future.status === State.Rejected);
       if (failed) {
- for (const future of futures) future.observe();
- giveUp(futures, failed.value);
- }
+        for (const future of futures) future.observe();
+        giveUp(futures, failed.value);
+      }
     }
     if (futures[next].status === State.Pending) block(futures[next], waiter, deadline, futures);
     else next++;
   }
   return futures.map((future) => {
- future.observe();
- return future.unwrap();
- });
+    future.observe();
+    return future.unwrap();
+  });
 }
 
 function notAFuture(value: unknown): TypeError {

@@ -145,18 +145,21 @@ describe('constraints', () => {
 });
 
 describe('observers', () => {
-  test.each(['enter', 'enterLater'])('%s and exit alternate on each lane, around the tasks of the arena', async (onEntry) => {
-    const arena = new Arena({ maxConcurrency: 2 });
-    expect(await arena.enqueue(tasks.isEntered)).toBe(false);
-    const observer = arena.observe({ onEntry: tasks[onEntry], onExit: tasks.exit });
-    for (let round = 0; round < 20; round++) {
-      expect(wait(times(10, () => arena.enqueue(waitFor, tasks.isEntered)))).not.toContain(false);
-      expect(await spawn(tasks.isEntered)).toBe(false);
-    }
-    observer[Symbol.dispose]();
-    expect(await arena.enqueue(tasks.isEntered)).toBe(false);
-    expect(stats(arena).completed).toBe(402);
-  });
+  test.each(['enter', 'enterLater'])(
+    '%s and exit alternate on each lane, around the tasks of the arena',
+    async (onEntry) => {
+      const arena = new Arena({ maxConcurrency: 2 });
+      expect(await arena.enqueue(tasks.isEntered)).toBe(false);
+      const observer = arena.observe({ onEntry: tasks[onEntry], onExit: tasks.exit });
+      for (let round = 0; round < 20; round++) {
+        expect(wait(times(10, () => arena.enqueue(waitFor, tasks.isEntered)))).not.toContain(false);
+        expect(await spawn(tasks.isEntered)).toBe(false);
+      }
+      observer[Symbol.dispose]();
+      expect(await arena.enqueue(tasks.isEntered)).toBe(false);
+      expect(stats(arena).completed).toBe(402);
+    },
+  );
 
   test('run on a thread that enters, once', () => {
     const arena = new Arena();

@@ -1,4 +1,18 @@
-const { Arena, AsyncValue, DebugScheduler, importTask, init, limitParallelism, sharedCopy, shutdown, spawn, stats, task, transfer, wait } = require('green-arena');
+const {
+  Arena,
+  AsyncValue,
+  DebugScheduler,
+  importTask,
+  init,
+  limitParallelism,
+  sharedCopy,
+  shutdown,
+  spawn,
+  stats,
+  task,
+  transfer,
+  wait,
+} = require('green-arena');
 const { add, echo } = require('./tasks/basic');
 const { promiseOnStack } = require('./tasks/scheduling');
 const { returnFunction } = require('./tasks/values');

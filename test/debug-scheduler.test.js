@@ -1,5 +1,15 @@
 const { threadId } = require('node:worker_threads');
-const { Arena, AsyncValue, Completer, DeadlockError, DebugScheduler, shutdown, spawn, stats, wait } = require('green-arena');
+const {
+  Arena,
+  AsyncValue,
+  Completer,
+  DeadlockError,
+  DebugScheduler,
+  shutdown,
+  spawn,
+  stats,
+  wait,
+} = require('green-arena');
 const { sharedInts } = require('./support/schedulers');
 const { echo, echoLater, fib, waitFor, whichThread } = require('./tasks/basic');
 const { inGroup, node, relay } = require('./tasks/debug');
@@ -39,14 +49,19 @@ describe.each([undefined, 7])('with the seed %s', (seed) => {
   });
 
   test('deep and wide programs finish', () => {
-    expect(debug(() => wait([spawn(fib, 15), spawn(fibAsync, 10), spawn(descend, 3000)]), seed)).toEqual([610, 55, 3000]);
+    expect(debug(() => wait([spawn(fib, 15), spawn(fibAsync, 10), spawn(descend, 3000)]), seed)).toEqual([
+      610, 55, 3000,
+    ]);
   });
 
   test('a deadlock cancels the tasks, and says who waits for what', () => {
     const [a, b, flags] = [new Completer(), new Completer(), sharedInts()];
     const deadlock = () =>
       debug(() => {
-        const waiters = [spawn(relay.with({ name: 'left' }), a, b, flags), spawn(relay.with({ name: 'right' }), b, a, flags)];
+        const waiters = [
+          spawn(relay.with({ name: 'left' }), a, b, flags),
+          spawn(relay.with({ name: 'right' }), b, a, flags),
+        ];
         void spawn(awaitCompleter.with({ name: 'async' }), a);
         wait(spawn(echo.with({ name: 'last' }), waiters[1]));
       }, seed);
@@ -73,7 +88,9 @@ describe.each([undefined, 7])('with the seed %s', (seed) => {
     expect(() => debug(() => wait(new Completer().future), seed)).toThrow(DeadlockError);
     const [x, y] = [new AsyncValue(0), new AsyncValue(0)];
     const [x1, x2, y1, y2] = [x.write(), x.write(), y.write(), y.write()];
-    expect(() => debug(() => wait([spawn(move, x1, y2, 1), spawn(move, x2, y1, 1)]), seed)).toThrow('its turn to write');
+    expect(() => debug(() => wait([spawn(move, x1, y2, 1), spawn(move, x2, y1, 1)]), seed)).toThrow(
+      'its turn to write',
+    );
   });
 
   test('waiting for a timer or for another scheduler is no deadlock', () => {

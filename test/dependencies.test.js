@@ -1,5 +1,15 @@
 const fc = require('fast-check');
-const { AsyncValue, Completer, DeadlockError, LaneLostError, TimeoutError, spawn, stats, transfer, wait } = require('green-arena');
+const {
+  AsyncValue,
+  Completer,
+  DeadlockError,
+  LaneLostError,
+  TimeoutError,
+  spawn,
+  stats,
+  transfer,
+  wait,
+} = require('green-arena');
 const { describeSchedulers, reaches, sharedInts } = require('./support/schedulers');
 const { add, count, echo, echoLater, fail, gather } = require('./tasks/basic');
 const tasks = require('./tasks/waiting');
@@ -147,7 +157,8 @@ describeSchedulers(({ start }) => {
       await expect(below('read', 'write')).rejects.toThrow(DeadlockError);
       expect(await below('read', 'read')).toBe('old');
       expect(await below('write', 'write', true)).toBe('old');
-      for (const viaChild of [false, true]) await expect(start(tasks.waitBehindSelf, viaChild)).rejects.toThrow(DeadlockError);
+      for (const viaChild of [false, true])
+        await expect(start(tasks.waitBehindSelf, viaChild)).rejects.toThrow(DeadlockError);
     });
 
     test('withdraws a request whose wait times out', async () => {
@@ -162,7 +173,11 @@ describeSchedulers(({ start }) => {
     test('gets back the turns of a task that ends or dies', async () => {
       const [kept, argument, written, read] = [0, 1, 2, 3].map(() => new AsyncValue('old'));
       await start(tasks.forgetToDispose, kept);
-      for (const args of [[tasks.die, argument.write()], [tasks.takeAndDie, written, 'write'], [tasks.takeAndDie, read, 'read']]) {
+      for (const args of [
+        [tasks.die, argument.write()],
+        [tasks.takeAndDie, written, 'write'],
+        [tasks.takeAndDie, read, 'read'],
+      ]) {
         await expect(start(...args)).rejects.toThrow(LaneLostError);
       }
       expect(await kept.get()).toBe('kept');

@@ -38,9 +38,12 @@ describe('the minify example', () => {
   });
 });
 
-test.each(['cholesky', 'conjugate-gradient'])('the %s example agrees with its serial run, with one slot and with all', async (name) => {
-  const { code, stdout, stderr } = await runExample(`${name}/main.mts`);
-  expect([code, stderr]).toEqual([0, '']);
-  expect(stdout).toMatch(/1 slot .*identical/s);
-  expect(Number(/Error: (\S+)/.exec(stdout)[1])).toBeLessThan(1e-6);
-});
+test.each(['cholesky', 'conjugate-gradient'])(
+  'the %s example agrees with its serial run, with one slot and with all',
+  async (name) => {
+    const { code, stdout, stderr } = await runExample(`${name}/main.mts`);
+    expect([code, stderr]).toEqual([0, '']);
+    expect(stdout).toMatch(/1 slot .*identical/s);
+    expect(Number(/Error: (\S+)/.exec(stdout)[1])).toBeLessThan(1e-6);
+  },
+);

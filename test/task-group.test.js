@@ -6,25 +6,25 @@ const { addMembers, untilAborted } = require('./tasks/structure');
 
 afterAll(() => shutdown());
 
-  test('join covers members that members add', async () => {
-    const group = new TaskGroup();
-    const counter = sharedInts();
-    void group.run(addMembers, group, counter, 100);
-    expect(await group.join()).toBe('complete');
-    expect(counter[0]).toBe(101);
-  });
+test('join covers members that members add', async () => {
+  const group = new TaskGroup();
+  const counter = sharedInts();
+  void group.run(addMembers, group, counter, 100);
+  expect(await group.join()).toBe('complete');
+  expect(counter[0]).toBe(101);
+});
 
-  test('the first failure cancels the rest, and the group can be used again', async () => {
-    const group = new TaskGroup();
-    const flags = sharedInts(2);
-    const sibling = group.run(untilAborted, flags);
-    await reaches(flags);
-    void group.run(fail, 'first');
-    expect(() => group.wait()).toThrow('first');
-    expect([sibling.state, flags[1]]).toEqual(['rejected', 1]);
-    expect(group.runAndWait(fib, 10)).toBe('complete');
-    expect(group.wait()).toBe('complete');
-  });
+test('the first failure cancels the rest, and the group can be used again', async () => {
+  const group = new TaskGroup();
+  const flags = sharedInts(2);
+  const sibling = group.run(untilAborted, flags);
+  await reaches(flags);
+  void group.run(fail, 'first');
+  expect(() => group.wait()).toThrow('first');
+  expect([sibling.state, flags[1]]).toEqual(['rejected', 1]);
+  expect(group.runAndWait(fib, 10)).toBe('complete');
+  expect(group.wait()).toBe('complete');
+});
 
 test('cancel stops queued members and signals running ones, until the next wait', async () => {
   const group = new TaskGroup();
@@ -35,7 +35,13 @@ test('cancel stops queued members and signals running ones, until the next wait'
   group.cancel();
   const late = group.run(count, counter);
   expect(group.wait()).toBe('cancelled');
-  expect([running.state, dependant.state, late.state, flags[1], counter[0]]).toEqual(['rejected', 'rejected', 'rejected', 1, 0]);
+  expect([running.state, dependant.state, late.state, flags[1], counter[0]]).toEqual([
+    'rejected',
+    'rejected',
+    'rejected',
+    1,
+    0,
+  ]);
   expect(group.runAndWait(count, counter)).toBe('complete');
   expect(counter[0]).toBe(1);
 });
@@ -93,7 +99,8 @@ test('a handle leaves its group when it is disposed of, or its task ends or dies
 test('blocking while holding an unscheduled handle is a DeadlockError', () => {
   const group = new TaskGroup();
   const handle = group.defer(gather, sharedInts(), 1);
-  for (const block of [() => group.wait(), () => wait(group.join()), () => wait(handle.future)]) expect(block).toThrow(DeadlockError);
+  for (const block of [() => group.wait(), () => wait(group.join()), () => wait(handle.future)])
+    expect(block).toThrow(DeadlockError);
   void group.run(handle);
   expect(group.wait()).toBe('complete');
 });

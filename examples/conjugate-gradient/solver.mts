@@ -33,26 +33,33 @@ const multiply = task(import.meta, ({ side, direction: d, product }: State, firs
 });
 
 /** Moves x by `alpha` along the direction. Returns residual · residual. */
-const advance = task(import.meta, ({ side, x, residual, direction, product }: State, first: number, end: number, alpha: number): number => {
-  let dot = 0;
-  for (let i = first * (side + 2); i < end * (side + 2); i++) {
-    x[i] += alpha * direction[i];
-    residual[i] -= alpha * product[i];
-    dot += residual[i] * residual[i];
-  }
-  return dot;
-});
+const advance = task(
+  import.meta,
+  ({ side, x, residual, direction, product }: State, first: number, end: number, alpha: number): number => {
+    let dot = 0;
+    for (let i = first * (side + 2); i < end * (side + 2); i++) {
+      x[i] += alpha * direction[i];
+      residual[i] -= alpha * product[i];
+      dot += residual[i] * residual[i];
+    }
+    return dot;
+  },
+);
 
-const turn = task(import.meta, ({ side, residual, direction }: State, first: number, end: number, beta: number): number => {
-  for (let i = first * (side + 2); i < end * (side + 2); i++) direction[i] = residual[i] + beta * direction[i];
-  return 0;
-});
+const turn = task(
+  import.meta,
+  ({ side, residual, direction }: State, first: number, end: number, beta: number): number => {
+    for (let i = first * (side + 2); i < end * (side + 2); i++) direction[i] = residual[i] + beta * direction[i];
+    return 0;
+  },
+);
 
 type Step = Task<Block, number> & { fn: (...block: Block) => number };
 type Block = [state: State, first: number, end: number, factor: number];
 
 function makeState(side: number): State {
-  const vector = (): Float64Array => new Float64Array(new SharedArrayBuffer((side + 2) ** 2 * Float64Array.BYTES_PER_ELEMENT));
+  const vector = (): Float64Array =>
+    new Float64Array(new SharedArrayBuffer((side + 2) ** 2 * Float64Array.BYTES_PER_ELEMENT));
   const state = { side, x: vector(), residual: vector(), direction: vector(), product: vector() };
   for (let row = 1; row <= side; row++) state.residual.fill(1, row * (side + 2) + 1, row * (side + 2) + side + 1);
   state.direction.set(state.residual);
@@ -77,9 +84,12 @@ function iterate(side: number, runBlocks: (step: Step, blocks: Block[]) => numbe
 }
 
 /** Solves −∇²x = 1. */
-export const solve = task(import.meta, (side: number) => iterate(side, (step, blocks) => wait(blocks.map((block) => spawn(step, ...block)))));
+export const solve = task(import.meta, (side: number) =>
+  iterate(side, (step, blocks) => wait(blocks.map((block) => spawn(step, ...block)))),
+);
 
-export const solveSerially = (side: number): Solution => iterate(side, (step, blocks) => blocks.map((block) => step.fn(...block)));
+export const solveSerially = (side: number): Solution =>
+  iterate(side, (step, blocks) => blocks.map((block) => step.fn(...block)));
 
 /** The largest error of the equation at any point. */
 export function residualOf(side: number, x: Float64Array): number {

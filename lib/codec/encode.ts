@@ -194,7 +194,8 @@ export class Encoder {
     } else if (!BOUND_TO_THREAD.includes(tagOf(value)) && isOrdinary(value)) {
       this.plainObject(value, depth);
     } else {
-      const fix = 'then' in value ? 'Await it first, or pass a Future as an argument of its own' : 'Send the data that it holds';
+      const fix =
+        'then' in value ? 'Await it first, or pass a Future as an argument of its own' : 'Send the data that it holds';
       throw this.refuse(`an instance of ${tagOf(value)}`, fix, depth);
     }
   }
@@ -280,6 +281,10 @@ export function sendError(subject: Subject, error: unknown): void {
     send(subject, 'exception', error);
   } catch (refusal) {
     const isError = refusal instanceof Error || types.isNativeError(refusal);
-    send(subject, 'exception', isError ? refusal : new TypeError(`A getter in an exception of "${subject.name}" threw`));
+    send(
+      subject,
+      'exception',
+      isError ? refusal : new TypeError(`A getter in an exception of "${subject.name}" threw`),
+    );
   }
 }

@@ -5,9 +5,9 @@ export const enum ReferenceKind {
   Task,
   Arena,
   Group,
- Completer,
- AsyncValue,
- Turn,
+  Completer,
+  AsyncValue,
+  Turn,
 }
 
 export interface Reference {

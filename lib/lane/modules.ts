@@ -82,12 +82,15 @@ export function requireFunction(source: TaskFunction): AnyFunction {
   const { address } = source;
   const { file } = address.module;
   const isLoaded = 'identity' in address && findDeclared(address.module, address.identity);
-  return findFunction(source, isLoaded ? undefined : (createRequire(file)('specifier' in address ? address.specifier : file) as Exports));
+  return findFunction(
+    source,
+    isLoaded ? undefined : (createRequire(file)('specifier' in address ? address.specifier : file) as Exports),
+  );
 }
 
 export async function loadFunction(source: TaskFunction): Promise<AnyFunction> {
   const [exports] = await loadModule(source.address.module, specifierOf(source.address));
- const fn = findFunction(source, exports);
+  const fn = findFunction(source, exports);
   source.provide(fn);
   return fn;
 }

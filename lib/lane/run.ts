@@ -22,7 +22,7 @@ export function runBegun(): void {
   let args: unknown[];
   try {
     args = decodeArguments(0);
- if (running.flags & TaskFlag.HasDependencies) fillDependencies(running, args);
+    if (running.flags & TaskFlag.HasDependencies) fillDependencies(running, args);
   } catch (error) {
     fail(running, error);
     return;

@@ -40,7 +40,8 @@ export function starterHandle(): Handle {
 
 /** What only some tasks ask for. */
 interface Details {
-  name?: string; abortError?: Error;
+  name?: string;
+  abortError?: Error;
   view?: CurrentTask;
   cancelled?: boolean;
   onCancel?: Set<() => void>;

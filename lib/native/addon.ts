@@ -97,7 +97,7 @@ interface ClientCalls {
   isInside(arena: Handle): boolean;
   idle(arena: Handle): Handle;
   close(arena: Handle): Handle;
-  
+
   workers(): number;
   sweep(): void;
   stats(arena: Handle | undefined): Stats;

@@ -33,12 +33,12 @@ export class Wrappers<T extends object> {
    * because a WeakRef keeps its target until the event loop turns.
    */
   refer(kind: ReferenceKind, wrapper: T, handle: Handle): Reference {
- this.publish(wrapper, handle);
- return { kind, handle };
- }
+    this.publish(wrapper, handle);
+    return { kind, handle };
+  }
 
- /** For a wrapper that `find` has to return although it has never been sent. */
- publish(wrapper: T, handle: Handle): void {
+  /** For a wrapper that `find` has to return although it has never been sent. */
+  publish(wrapper: T, handle: Handle): void {
     const identity = native.identify(handle);
     if (!this.#byIdentity.get(identity)?.deref()) this.#byIdentity.set(identity, new WeakRef(wrapper));
   }

@@ -39,8 +39,8 @@ class Directory {
 };
 
 Napi::Value connectOwner(const Napi::CallbackInfo& info) {
-  const auto runtime = std::make_shared<Runtime>(
-      Runtime::Engines{[](const Shape& shape, auto&) { return makeGreenEngine(shape.maxConcurrency); }, makeTbbEngine, makeTbbGroup});
+  const auto runtime = std::make_shared<Runtime>(Runtime::Engines{
+      [](const Shape& shape, auto&) { return makeGreenEngine(shape.maxConcurrency); }, makeTbbEngine, makeTbbGroup});
   Napi::Object exports =
       Binding::create(info.Env(), runtime, nullptr, info[0].As<Napi::Object>(), info[1].As<Napi::Object>());
   exports["key"] = Directory::instance().add(runtime);

@@ -21,7 +21,9 @@ Napi::Value number(const Napi::CallbackInfo& info, T value) {
 
 inline Napi::Value boolean(const Napi::CallbackInfo& info, bool value) { return Napi::Boolean::New(info.Env(), value); }
 
-inline Napi::Value text(const Napi::CallbackInfo& info, const std::string& value) { return Napi::String::New(info.Env(), value); }
+inline Napi::Value text(const Napi::CallbackInfo& info, const std::string& value) {
+  return Napi::String::New(info.Env(), value);
+}
 
 template <class Items, class Convert>
 Napi::Array array(const Napi::CallbackInfo& info, const Items& items, Convert convert) {

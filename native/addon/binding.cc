@@ -60,16 +60,16 @@ Napi::Object Binding::create(Napi::Env env, std::shared_ptr<Runtime> runtime, La
   binding->exportHot<&Binding::wait>(exports, "wait");
   binding->exportHot<&Binding::collect>(exports, "collect");
   binding->exportHot<&Binding::finish>(exports, "finish");
-binding->exportValues(exports);
+  binding->exportValues(exports);
   binding->exportFutures(exports);
   binding->exportRunning(exports);
-binding->exportGroups(exports);
-binding->exportTurns(exports);
-binding->exportSchedulers(exports);
-binding->exportRuntime(exports);
+  binding->exportGroups(exports);
+  binding->exportTurns(exports);
+  binding->exportSchedulers(exports);
+  binding->exportRuntime(exports);
   if (lane) {
     binding->exportHot<&Binding::next>(exports, "next");
-    
+
     binding->exportLane(exports);
   } else {
     binding->exportHot<&Binding::serveOwner>(exports, "serveOwner");
@@ -81,7 +81,7 @@ binding->exportRuntime(exports);
   const auto onThreadEnd = [](napi_async_cleanup_hook_handle hook, void* data) {
     auto* self = static_cast<Binding*>(data);
     self->staged_.clear();
- self->extras_.reset();
+    self->extras_.reset();
     self->received_.clear();
     self->client_.detach();
     self->thread_.close([self, hook] {
@@ -149,7 +149,8 @@ void Binding::putBegun() {
 Client::Call Binding::takeCall() {
   const uint64_t id = client_.nextId();
   real(Real::Id) = static_cast<double>(id);
-  return {id, client_.function(word(Word::Function)), static_cast<uint8_t>(word(Word::Flags)), takeOutgoing(), extras_ ? &*extras_ : nullptr};
+  return {id, client_.function(word(Word::Function)), static_cast<uint8_t>(word(Word::Flags)), takeOutgoing(),
+          extras_ ? &*extras_ : nullptr};
 }
 
 void Binding::spawn() {

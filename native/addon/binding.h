@@ -42,7 +42,7 @@ class Binding {
   Task* starter();
   Client::Placement placement();
   Message takeOutgoing();
- Client::Call takeCall();
+  Client::Call takeCall();
   bool putIncoming(Handle handle, const Result& result);
   void resetIncoming();
   void putBegun();
@@ -57,10 +57,10 @@ class Binding {
   void exportValues(Napi::Object exports);
   void exportFutures(Napi::Object exports);
   void exportRunning(Napi::Object exports);
-void exportGroups(Napi::Object exports);
-void exportTurns(Napi::Object exports);
-void exportSchedulers(Napi::Object exports);
-void exportRuntime(Napi::Object exports);
+  void exportGroups(Napi::Object exports);
+  void exportTurns(Napi::Object exports);
+  void exportSchedulers(Napi::Object exports);
+  void exportRuntime(Napi::Object exports);
   void exportOwner(Napi::Object exports);
   void exportLane(Napi::Object exports);
   template <class T>

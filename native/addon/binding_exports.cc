@@ -30,8 +30,9 @@ void Binding::exportValues(Napi::Object exports) {
   exportCall(exports, "identify",
              [this](Arguments info) { return number(info, reinterpret_cast<uintptr_t>(&held<Shared>(info[0]))); });
   exportCall(exports, "release", [this](Arguments info) { client_.release(toInt(info[0])); });
-  exportCall(exports, "intern",
-             [this](Arguments info) { return number(info, runtime_->functions().intern(toText(info[0]), toText(info[1])).id()); });
+  exportCall(exports, "intern", [this](Arguments info) {
+    return number(info, runtime_->functions().intern(toText(info[0]), toText(info[1])).id());
+  });
   exportCall(exports, "addressOf", [this](Arguments info) {
     return Napi::String::New(info.Env(), client_.function(toInt(info[0])).address());
   });
@@ -43,9 +44,11 @@ void Binding::exportRunning(Napi::Object exports) {
   const auto running = [this](Napi::Value handle) -> Task& { return client_.running(toInt(handle)); };
   exportCall(exports, "markLoaded", [this](Arguments info) { client_.markLoaded(client_.function(toInt(info[0]))); });
   exportCall(exports, "nameOf", [running](Arguments info) { return text(info, running(info[0]).name()); });
-  exportCall(exports, "isCancelled", [running](Arguments info) { return boolean(info, running(info[0]).isCancelled()); });
+  exportCall(exports, "isCancelled",
+             [running](Arguments info) { return boolean(info, running(info[0]).isCancelled()); });
   exportCall(exports, "watchCancellation", [this, running](Arguments info) {
-    return expect(info, makeRef<Future>(), Interest::Passive, [&](const Ref<Future>& watcher) { running(info[0]).watchCancellation(watcher); });
+    return expect(info, makeRef<Future>(), Interest::Passive,
+                  [&](const Ref<Future>& watcher) { running(info[0]).watchCancellation(watcher); });
   });
   exportCall(exports, "takeDependency", [this, running](Arguments info) {
     resetIncoming();
@@ -64,7 +67,8 @@ void Binding::exportOwner(Napi::Object exports) {
     return Napi::Boolean::New(info.Env(), runtime_->start(options));
   });
   exportCall(exports, "shutDown", [this](Arguments info) {
-    return expect(info, makeRef<Future>(), Interest::KeepsAlive, [&](const Ref<Future>& future) { runtime_->owner().shutDown(future); });
+    return expect(info, makeRef<Future>(), Interest::KeepsAlive,
+                  [&](const Ref<Future>& future) { runtime_->owner().shutDown(future); });
   });
   exportCall(exports, "failToStart",
              [this](Arguments info) { runtime_->pool().failToStart(toInt(info[0]), toText(info[1])); });
@@ -72,7 +76,8 @@ void Binding::exportOwner(Napi::Object exports) {
   // Each comes back as a new future that has failed in the same way.
   exportCall(exports, "takeFailures", [this](Arguments info) {
     return array(info, runtime_->failures().take(info[0].ToBoolean()), [&](const Ref<Future>& failure) {
-      return expect(info, makeRef<Future>(), Interest::KeepsAlive, [&](const Ref<Future>& copy) { copy->settle(failure->result()); });
+      return expect(info, makeRef<Future>(), Interest::KeepsAlive,
+                    [&](const Ref<Future>& copy) { copy->settle(failure->result()); });
     });
   });
 }

@@ -17,7 +17,8 @@ Task::Extras& Binding::extras() { return extras_ ? *extras_ : extras_.emplace();
 
 void Binding::exportFutures(Napi::Object exports) {
   exportCall(exports, "nameNextTask", [this](Arguments info) { extras().name = toText(info[0]); });
-  exportCall(exports, "dependOn", [this](Arguments info) { extras().dependencies.emplace_back(&held<Future>(info[0])); });
+  exportCall(exports, "dependOn",
+             [this](Arguments info) { extras().dependencies.emplace_back(&held<Future>(info[0])); });
   exportCall(exports, "dependOnResult", [this](Arguments info) {
     extras().dependencies.push_back(makeRef<Future>());
     extras().dependencies.back()->settle({static_cast<Outcome>(toInt(info[0])), takeOutgoing()});
@@ -26,7 +27,7 @@ void Binding::exportFutures(Napi::Object exports) {
   exportCall(exports, "admits", [this](Arguments info) { return boolean(info, client_.admits(placement())); });
   exportCall(exports, "observe", [this](Arguments info) { held<Future>(info[0]).observe(); });
   exportCall(exports, "noteAwait", [this](Arguments info) {
- held<Future>(info[0]).observe();
+    held<Future>(info[0]).observe();
     if (Director* director = client_.directorFor(starter())) director->noteAwait(*starter(), held<Future>(info[0]));
   });
   exportCall(exports, "reportIfOrphan", [this](Arguments info) {
@@ -35,11 +36,13 @@ void Binding::exportFutures(Napi::Object exports) {
   });
   exportCall(exports, "cancel", [this](Arguments info) { held<Future>(info[0]).cancel(); });
 
-  exportCall(exports, "makeCompleter", [this](Arguments info) { return number(info, client_.hold(makeRef<CompleterFuture>())); });
+  exportCall(exports, "makeCompleter",
+             [this](Arguments info) { return number(info, client_.hold(makeRef<CompleterFuture>())); });
   exportCall(exports, "complete", [this](Arguments info) {
     held<Future>(info[0]).settle({static_cast<Outcome>(toInt(info[1])), takeOutgoing()});
   });
-  exportCall(exports, "isComplete", [this](Arguments info) { return boolean(info, held<Future>(info[0]).outcome() != Outcome::Pending); });
+  exportCall(exports, "isComplete",
+             [this](Arguments info) { return boolean(info, held<Future>(info[0]).outcome() != Outcome::Pending); });
   exportCall(exports, "follow", [this](Arguments info) {
     return expect(info, makeRef<CompleterFuture>(), Interest::Waits, [&](const Ref<Future>& follower) {
       held<Future>(info[0]).listen([follower](const Result& result) { follower->settle(Result(result)); });
@@ -48,17 +51,20 @@ void Binding::exportFutures(Napi::Object exports) {
 }
 
 void Binding::exportGroups(Napi::Object exports) {
-  exportCall(exports, "makeGroup", [this](Arguments info) { return number(info, client_.hold(runtime_->makeGroup(starter()))); });
+  exportCall(exports, "makeGroup",
+             [this](Arguments info) { return number(info, client_.hold(runtime_->makeGroup(starter()))); });
   exportCall(exports, "cancelGroup", [this](Arguments info) { held<Group>(info[0]).cancelTree(); });
   exportCall(exports, "join", [this](Arguments info) {
     auto& group = held<Group>(info[0]);
-    return expect(info, group.makeJoiner(), Interest::Waits, [&](const Ref<Future>& joiner) { group.join(joiner, starter()); });
+    return expect(info, group.makeJoiner(), Interest::Waits,
+                  [&](const Ref<Future>& joiner) { group.join(joiner, starter()); });
   });
   exportCall(exports, "defer", [this](Arguments) {
     word(Word::Handle) = client_.defer(*placement().group, starter(), takeCall());
     extras_.reset();
   });
-  exportCall(exports, "schedule", [this](Arguments info) { return boolean(info, client_.schedule(toInt(info[0]), placement())); });
+  exportCall(exports, "schedule",
+             [this](Arguments info) { return boolean(info, client_.schedule(toInt(info[0]), placement())); });
 }
 
 void Binding::exportTurns(Napi::Object exports) {
@@ -68,7 +74,8 @@ void Binding::exportTurns(Napi::Object exports) {
     for (uint32_t i = 0, length = list.Length(); i < length; ++i) turns.emplace_back(&held<Turn>(list.Get(i)));
     return turns;
   };
-  exportCall(exports, "makeAsyncValue", [this](Arguments info) { return number(info, client_.hold(makeRef<AsyncValue>(takeOutgoing()))); });
+  exportCall(exports, "makeAsyncValue",
+             [this](Arguments info) { return number(info, client_.hold(makeRef<AsyncValue>(takeOutgoing()))); });
   exportCall(exports, "askTurn", [this](Arguments info) {
     const Ref<Turn> turn = makeRef<Turn>(held<AsyncValue>(info[0]), static_cast<Access>(toInt(info[1])), starter());
     word(Word::Handle) = client_.hold(turn);
@@ -77,7 +84,8 @@ void Binding::exportTurns(Napi::Object exports) {
   });
   exportCall(exports, "detachTurn", [this](Arguments info) { held<Turn>(info[0]).detach(); });
   exportCall(exports, "placeTurns", [turnsOf](Arguments info) { Turn::place(turnsOf(info[0])); });
-  exportCall(exports, "findConflict", [turnsOf](Arguments info) { return text(info, Turn::findConflict(turnsOf(info[0]))); });
+  exportCall(exports, "findConflict",
+             [turnsOf](Arguments info) { return text(info, Turn::findConflict(turnsOf(info[0]))); });
   exportCall(exports, "dependOnTurn", [this](Arguments info) {
     auto& turn = held<Turn>(info[0]);
     extras().dependencies.push_back(turn.makeFuture());
@@ -86,7 +94,8 @@ void Binding::exportTurns(Napi::Object exports) {
   });
   exportCall(exports, "commitTurn", [this](Arguments info) { held<Turn>(info[0]).commit(takeOutgoing()); });
   exportCall(exports, "finishTurn", [this](Arguments info) { held<Turn>(info[0]).finish({}); });
-  exportCall(exports, "failTurn", [this](Arguments info) { held<Turn>(info[0]).finish({Outcome::Thrown, takeOutgoing()}); });
+  exportCall(exports, "failTurn",
+             [this](Arguments info) { held<Turn>(info[0]).finish({Outcome::Thrown, takeOutgoing()}); });
   exportCall(exports, "giveUpTurn", [this](Arguments info) { held<Turn>(info[0]).giveUp(); });
 }
 

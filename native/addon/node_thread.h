@@ -27,7 +27,7 @@ class NodeThread final : public ScriptThread {
   bool poll(int timeoutMs) override;
   void keepAlive(bool alive) override;
   bool expectsEvents() override;
- void serve() override { callFromEventLoop(serve_); }
+  void serve() override { callFromEventLoop(serve_); }
   bool isStopping() override;
   void startLane(int index) override;
   void exit() override { callFromEventLoop(exit_); }

@@ -57,7 +57,7 @@ class Turn final : public Shared {
   friend class AsyncValue;
   enum class State : uint8_t { Asked, Waiting, Active, Done };
   struct Deliveries;
- static constexpr uint64_t kRefused = ~uint64_t{0};
+  static constexpr uint64_t kRefused = ~uint64_t{0};
 
   void placeOne(Deliveries& deliveries);
   void grant(const Result& result, Deliveries& deliveries);

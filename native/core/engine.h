@@ -15,9 +15,9 @@ class Carrier : public Shared {
   virtual void run(Engine& engine) = 0;
 
   /// It was given to `Engine::enter`.
- virtual bool isEntering() const { return false; }
+  virtual bool isEntering() const { return false; }
 
- /// For an engine that has kept its reference as a plain pointer.
+  /// For an engine that has kept its reference as a plain pointer.
   static void runAndRelease(Carrier* carrier, Engine& engine);
 
   /// Called by `Engine::park` once the stack is safe to resume. Must not block.

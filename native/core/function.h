@@ -25,11 +25,12 @@ enum class Trait : uint8_t {
 /// A function that tasks call. Its traits decide where they may run.
 class Function {
  public:
-  Function(int32_t id, std::string address, std::string name) : id_(id), address_(std::move(address)), name_(std::move(name)) {}
+  Function(int32_t id, std::string address, std::string name)
+      : id_(id), address_(std::move(address)), name_(std::move(name)) {}
 
   int32_t id() const { return id_; }
   const std::string& name() const { return name_; }
- /// Tells a lane where to find the function. The core never looks inside.
+  /// Tells a lane where to find the function. The core never looks inside.
   const std::string& address() const { return address_; }
 
   // Relaxed: what is learnt orders nothing else, and an older view only routes a task less well.
@@ -60,7 +61,7 @@ class Function {
 
   const int32_t id_;
   const std::string address_;
- const std::string name_;
+  const std::string name_;
   std::atomic<uint8_t> traits_{0};
   std::atomic<uint8_t> slowRuns_{kSlowRunsToDoubt};
 };
@@ -71,7 +72,8 @@ class FunctionRegistry {
   Function& intern(std::string address, std::string name) {
     const Guard guard(mutex_);
     if (const auto known = byAddress_.find(address); known != byAddress_.end()) return *known->second;
-    Function& added = functions_.emplace_back(static_cast<int32_t>(functions_.size()), std::move(address), std::move(name));
+    Function& added =
+        functions_.emplace_back(static_cast<int32_t>(functions_.size()), std::move(address), std::move(name));
     byAddress_.emplace(added.address(), &added);
     return added;
   }

@@ -41,7 +41,7 @@ class Future : public Shared {
     handle_ = handle;
   }
   bool isAddressedTo(const Inbox& inbox) const { return inbox_ == &inbox; }
- Handle handle() const { return handle_; }
+  Handle handle() const { return handle_; }
   bool isDelivered() const { return delivered_.load(); }
 
   Outcome outcome() const { return outcome_.load(); }
@@ -59,9 +59,9 @@ class Future : public Shared {
   virtual void cancel() { settle({Outcome::Cancelled}); }
 
   /// For a report of who waits for what.
- virtual std::string describe() { return "a future"; }
+  virtual std::string describe() { return "a future"; }
 
- /// It is a task with no parent or group to answer for its failure.
+  /// It is a task with no parent or group to answer for its failure.
   virtual bool isOrphan() const { return false; }
 
   /// The tasks that have to end before this settles, which a waiter may therefore run itself.

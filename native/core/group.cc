@@ -7,7 +7,7 @@ class Joiner final : public Future {
  public:
   explicit Joiner(Group& group) : group_(&group) {}
   std::string describe() override { return "a TaskGroup"; }
- Scope* work() override { return group_.get(); }
+  Scope* work() override { return group_.get(); }
 
  private:
   const Ref<Group> group_;
@@ -31,8 +31,9 @@ bool Group::contains(Task* task) const {
 
 void Group::join(Ref<Future> joiner, Task* caller) {
   if (contains(caller)) {
-    joiner->settle({Outcome::Deadlock, Message::ofText("a group was joined by one of its members or their descendants, "
-        "which it has to wait for. Join it from the task that made it")});
+    joiner->settle(
+        {Outcome::Deadlock, Message::ofText("a group was joined by one of its members or their descendants, "
+                                            "which it has to wait for. Join it from the task that made it")});
     return;
   }
   Result result;

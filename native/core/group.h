@@ -35,8 +35,8 @@ class Group final : public Shared, public Scope {
   /// A future for `join`.
   Ref<Future> makeJoiner();
   /// Settles `joiner` with "complete", "cancelled" or the first failure, once no member is left.
- /// `caller` is the running task that joins, if any.
- void join(Ref<Future> joiner, Task* caller);
+  /// `caller` is the running task that joins, if any.
+  void join(Ref<Future> joiner, Task* caller);
 
   Task* asTask() override { return nullptr; }
 
@@ -47,7 +47,7 @@ class Group final : public Shared, public Scope {
   void cancelSelf(Aftermath& aftermath) override;
 
   bool contains(Task* task) const;
- void cancelRound(Aftermath& aftermath) GA_REQUIRES(lock_);
+  void cancelRound(Aftermath& aftermath) GA_REQUIRES(lock_);
   Result endRound() GA_REQUIRES(lock_);
   void leaveMaker(Aftermath& aftermath) GA_REQUIRES(lock_);
 

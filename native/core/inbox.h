@@ -38,7 +38,7 @@ class Inbox {
 
   bool hasMailFromOthers() const { return pushed_.load() != nullptr; }
 
- // The receiver only.
+  // The receiver only.
   /// Until `close`, what this thread sends to itself needs no atomic operation and wakes nobody.
   void open() { thread_.store(std::this_thread::get_id()); }
   void close();

@@ -67,7 +67,7 @@ struct Crew {
 class Scheduler final : public Shared {
  public:
   using EngineFactory = std::function<std::unique_ptr<Engine>(const Shape&, std::atomic<Pressure>&)>;
- enum class Kind : uint8_t { Green, Arena, Debug };
+  enum class Kind : uint8_t { Green, Arena, Debug };
 
   struct Queues {
     /// Taken newest first and before roots: depth first keeps few tasks waiting at once.
@@ -78,7 +78,12 @@ class Scheduler final : public Shared {
   };
 
   Scheduler(Kind kind, const Shape& shape, EngineFactory makeEngine, Dispatcher& dispatcher, FailureLog& failures)
-      : kind_(kind), shape_(shape), slots_(shape.taskSlots()), makeEngine_(std::move(makeEngine)), dispatcher_(dispatcher), failures_(failures) {}
+      : kind_(kind),
+        shape_(shape),
+        slots_(shape.taskSlots()),
+        makeEngine_(std::move(makeEngine)),
+        dispatcher_(dispatcher),
+        failures_(failures) {}
 
   Kind kind() const { return kind_; }
   const Shape& shape() const { return shape_; }
@@ -143,17 +148,17 @@ class Scheduler final : public Shared {
  private:
   const Kind kind_;
   Shape shape_;
- std::atomic<int> slots_;
- std::atomic<bool> paused_{false};
- std::atomic<Pressure> pressure_{Pressure::None};
+  std::atomic<int> slots_;
+  std::atomic<bool> paused_{false};
+  std::atomic<Pressure> pressure_{Pressure::None};
   std::atomic<bool> closed_{false};
   const EngineFactory makeEngine_;
   Dispatcher& dispatcher_;
   FailureLog& failures_;
   std::unique_ptr<Sequencer> sequencer_;
- Observers observers_;
- Ledger ledger_;
- Ledger visits_;
+  Observers observers_;
+  Ledger ledger_;
+  Ledger visits_;
   Counters counters_;
   Mutex engineMutex_;
   /// Last, so that its carriers end while the crew is still there.

@@ -30,8 +30,8 @@ class Scope {
 
   bool isCancelled() const { return cancelled_.load(); }
   /// Valid while this scope has not ended.
- Scope* parent() const { return parent_; }
- /// Null for a group.
+  Scope* parent() const { return parent_; }
+  /// Null for a group.
   virtual Task* asTask() = 0;
 
   /// Cancels this scope and everything under it.

@@ -135,8 +135,9 @@ void Task::cancelSelf(Aftermath& aftermath) {
     cancelled_.store(true);
     // The lock keeps the task from completing, and so keeps its scheduler's queues alive.
     const bool held = phase_ == Phase::Held;
- if (held) advance(Phase::Held, Phase::Open);
- if (held || claim()) { endBody({Outcome::Cancelled}, aftermath);
+    if (held) advance(Phase::Held, Phase::Open);
+    if (held || claim()) {
+      endBody({Outcome::Cancelled}, aftermath);
       return;
     }
     cancelChildren(aftermath);
@@ -188,8 +189,8 @@ void Task::complete(Aftermath& aftermath) {
   if (parent_) {
     parent_->disown(*this, failed ? this : nullptr, aftermath);
   } else if (failed && has(TaskFlag::Chore)) {
- scheduler().failures().report(*this);
- } else if (failed) {
+    scheduler().failures().report(*this);
+  } else if (failed) {
     scheduler().failures().reportAtExit(*this);
   }
   if (ticket_ != Ledger::kNoTicket) scheduler().ledger().end(ticket_);

@@ -60,7 +60,8 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   bool sharesLane() const { return function_.isAsync() && !has(TaskFlag::Dedicated); }
   /// Nothing about the task keeps it, or its descendants, off the stack of a waiter on `scheduler`.
   bool mayRunOnWaiter(const Scheduler& scheduler) const {
-    return (flags_ & ~static_cast<unsigned>(TaskFlag::HasDependencies)) == 0 && isOn(&scheduler) && !function_.isAsync();
+    return (flags_ & ~static_cast<unsigned>(TaskFlag::HasDependencies)) == 0 && isOn(&scheduler) &&
+           !function_.isAsync();
   }
   /// Some task may be blocked until this one ends.
   bool isNested() const { return nested_; }
@@ -114,11 +115,11 @@ class Task final : public Future, public Scope, public Recycled<Task> {
 
   enum class Phase : uint8_t { Held, Open, Returned, Ended };
 
- struct Dependency {
- /// Null once it has settled.
- Ref<Future> source;
- Result result;
- };
+  struct Dependency {
+    /// Null once it has settled.
+    Ref<Future> source;
+    Result result;
+  };
 
   /// What most tasks do without.
   struct Rare {

@@ -65,7 +65,8 @@ void Director::advance() {
   // Each blocked stack ties up a lane, and starting tasks at random would block ever more of them.
   constexpr size_t kMostSleepersAtRandom = 8;
   if (seed_ && sleepers_.size() < kMostSleepersAtRandom ? stepAtRandom() : stepInOrder()) return;
-  const auto told = std::find_if(sleepers_.begin(), sleepers_.end(), [](Sleeper* sleeper) { return !sleeper->deadlock.empty(); });
+  const auto told =
+      std::find_if(sleepers_.begin(), sleepers_.end(), [](Sleeper* sleeper) { return !sleeper->deadlock.empty(); });
   if (told != sleepers_.end()) {
     release(**told);
   } else if (!tasks_.empty() || !sleepers_.empty()) {
@@ -74,7 +75,8 @@ void Director::advance() {
 }
 
 bool Director::stepInOrder() {
-  const auto ready = std::find_if(sleepers_.begin(), sleepers_.end(), [](Sleeper* sleeper) { return sleeper->isReady(); });
+  const auto ready =
+      std::find_if(sleepers_.begin(), sleepers_.end(), [](Sleeper* sleeper) { return sleeper->isReady(); });
   if (ready != sleepers_.end()) {
     release(**ready);
     return true;
@@ -166,8 +168,6 @@ void Director::release(Sleeper& sleeper) {
   wake();
 }
 
-
-
 bool Director::isStalled() {
   const Guard guard(mutex_);
   return !floor_.load() && !picked_ && agenda_.size() == 0 && (!tasks_.empty() || !sleepers_.empty()) &&
@@ -180,16 +180,19 @@ std::string Director::describeWaits() {
   std::unordered_map<const Task*, Future*> blocked;
   for (const Sleeper* sleeper : sleepers_) {
     if (sleeper->waiter) blocked.emplace(sleeper->waiter, sleeper->awaited);
-    if (sleeper->awaited && !sleeper->waiter) text += "\n  the caller of execute waits for " + sleeper->awaited->describe();
+    if (sleeper->awaited && !sleeper->waiter)
+      text += "\n  the caller of execute waits for " + sleeper->awaited->describe();
   }
   std::map<uint64_t, const Tracked*> inOrder;
   for (const auto& [task, tracked] : tasks_) inOrder.emplace(tracked.number, &tracked);
   size_t lines = 0;
   for (const auto& [number, tracked] : inOrder) {
     if (++lines > kMostLines) return text + "\n  and " + std::to_string(inOrder.size() - kMostLines) + " more tasks";
-    Future* const awaited = blocked.contains(tracked->task.get()) ? blocked[tracked->task.get()] : tracked->awaited.get();
+    Future* const awaited =
+        blocked.contains(tracked->task.get()) ? blocked[tracked->task.get()] : tracked->awaited.get();
     const bool known = awaited && awaited->outcome() == Outcome::Pending;
-    text += "\n  " + tracked->task->describe() + " waits for " + (known ? awaited->describe() : tracked->task->describeWait());
+    text += "\n  " + tracked->task->describe() + " waits for " +
+            (known ? awaited->describe() : tracked->task->describeWait());
   }
   return text;
 }

@@ -82,7 +82,7 @@ class Director final : public Sequencer {
   bool waitsFor(const Sleeper& sleeper, Task& task) const;
   void start(Task& task) GA_REQUIRES(mutex_);
   void release(Sleeper& sleeper) GA_REQUIRES(mutex_);
-  
+
   std::string describeWaits() GA_REQUIRES(mutex_);
 
   Scheduler& scheduler_;

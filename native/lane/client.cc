@@ -1,7 +1,5 @@
 #include "lane/client.h"
 
-
-
 #include "lane/runtime.h"
 
 namespace ga {

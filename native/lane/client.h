@@ -65,7 +65,8 @@ class Client : private Inbox::Receiver {
   };
 
   /// Tasks run on a waiter's stack only while it is less than `stackForWaiters` bytes deep.
- Client(Runtime& runtime, uint8_t shard, ptrdiff_t stackForWaiters) : shard_(shard), runtime_(runtime), stackForWaiters_(stackForWaiters) {}
+  Client(Runtime& runtime, uint8_t shard, ptrdiff_t stackForWaiters)
+      : shard_(shard), runtime_(runtime), stackForWaiters_(stackForWaiters) {}
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
   virtual ~Client() = default;
@@ -128,8 +129,8 @@ class Client : private Inbox::Receiver {
   /// Takes a slot of `arena` until `leave`.
   Wake enter(Scheduler& arena, Task* running);
   Wake leave();
- const std::string& refusal() const { return refusal_; }
- Director* directorFor(const Task* running) const;
+  const std::string& refusal() const { return refusal_; }
+  Director* directorFor(const Task* running) const;
 
  protected:
   struct Running {
@@ -176,10 +177,10 @@ class Client : private Inbox::Receiver {
   bool awaitSlot();
   size_t expected() const { return expected_; }
   size_t keepingAlive() const { return keepingAlive_; }
- ScriptThread& thread() { return *thread_; }
+  ScriptThread& thread() { return *thread_; }
 
- const uint8_t shard_;
- HandleTable<Running> running_;
+  const uint8_t shard_;
+  HandleTable<Running> running_;
 
  private:
   struct Held {
@@ -192,14 +193,14 @@ class Client : private Inbox::Receiver {
     Ref<Scheduler> arena;
     Ref<Loan> loan;
     Ledger::Ticket ticket;
- bool tookFloor;
- };
+    bool tookFloor;
+  };
 
   void onMail(bool urgent) override;
   Scheduler& schedulerFor(const Placement& placement);
   Ledger::Ticket takeTicket(const Placement& placement);
- static Ref<Task> makeTask(Scheduler& scheduler, Call& call);
- void stopExpecting(Held& held);
+  static Ref<Task> makeTask(Scheduler& scheduler, Call& call);
+  void stopExpecting(Held& held);
   bool sleep(Time deadline);
   [[gnu::noinline]] Wake waitSlow(Future& future, Task* waiter, Time deadline);
   Entry* innermostEntry();

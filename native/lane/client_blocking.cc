@@ -18,7 +18,8 @@ Wake Client::wait(Future& future, Task* waiter, Time deadline) {
   if (inbox_.hasMail()) return Wake::Done;
   if (waiter && waiter->isCancelled()) return Wake::Cancelled;
   if (Director* director = directorFor(waiter)) return waitDirected(*director, future, waiter, deadline);
- const Entry* entry = innermostEntry(); if (entry && entry->arena->isContended()) return waitSlow(future, waiter, deadline);
+  const Entry* entry = innermostEntry();
+  if (entry && entry->arena->isContended()) return waitSlow(future, waiter, deadline);
   Wake wake = Wake::Done;
   if (linger(future, waiter, !entry && deadline == kNever, wake)) return wake;
   return waitSlow(future, waiter, deadline);
@@ -39,7 +40,8 @@ Wake Client::waitSlow(Future& future, Task* waiter, Time deadline) {
     suspended_.store(true);
   }
   inbox_.await(&future);
-  const bool alive = block([&] { return future.isDelivered() || inbox_.isAlerted() || !suspended_.load(); }, deadline, deadline == kNever);
+  const bool alive = block([&] { return future.isDelivered() || inbox_.isAlerted() || !suspended_.load(); }, deadline,
+                           deadline == kNever);
   inbox_.await(nullptr);
   endSuspension();
   return alive && awaitSlot() ? Wake::Done : Wake::Stopping;
@@ -144,7 +146,7 @@ void Client::dropEntry() {
   entries_.pop_back();
   if (entry.loan) entry.loan->giveBack();
   if (entry.tookFloor) static_cast<Director*>(entry.arena->sequencer())->yield(this);
- entry.arena->ledger().end(entry.ticket);
+  entry.arena->ledger().end(entry.ticket);
 }
 
 }  // namespace ga

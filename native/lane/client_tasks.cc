@@ -25,7 +25,8 @@ bool Client::admits(const Placement& placement) {
 
 bool Client::isInside(const Scheduler& scheduler, const Task* running) const {
   return (running && running->isOn(&scheduler)) ||
-         std::any_of(entries_.begin(), entries_.end(), [&](const Entry& entry) { return entry.arena.get() == &scheduler; });
+         std::any_of(entries_.begin(), entries_.end(),
+                     [&](const Entry& entry) { return entry.arena.get() == &scheduler; });
 }
 
 /// Counts before it checks, so that `close` either waits for the work or refuses it.

@@ -42,7 +42,7 @@ class alignas(kCacheLine) Doorbell {
   void ring() {
     if (state_.load() == State::Awake) return;
     rings_.fetch_add(1);
- const State was = state_.exchange(State::Awake);
+    const State was = state_.exchange(State::Awake);
     {
       const Guard guard(mutex_);
       if (was == State::InEventLoop && thread_) thread_->wake();
@@ -62,8 +62,8 @@ class alignas(kCacheLine) Doorbell {
  private:
   std::atomic<State> state_{State::Awake};
   std::atomic<bool> helpless_{false};
- std::atomic<uint64_t> rings_{0};
- Mutex mutex_;
+  std::atomic<uint64_t> rings_{0};
+  Mutex mutex_;
   Condition rung_;
   ScriptThread* thread_ GA_GUARDED_BY(mutex_) = nullptr;
 };

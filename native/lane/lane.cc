@@ -5,7 +5,9 @@
 namespace ga {
 
 Lane::Lane(Runtime& runtime, LanePool& pool, int index)
-    : Client(runtime, static_cast<uint8_t>(index + 1), kStackSize - kStackForTask), pool_(pool), picker_(pool, seat, shard_) {}
+    : Client(runtime, static_cast<uint8_t>(index + 1), kStackSize - kStackForTask),
+      pool_(pool),
+      picker_(pool, seat, shard_) {}
 
 void Lane::attach(ScriptThread& thread) {
   Client::attach(thread);
@@ -85,9 +87,9 @@ bool Lane::mayTakeAsync() const { return role() == Role::Sharing && window_.hasR
 
 bool Lane::seesWork() const {
   if (hold_ != Hold::None || chore_) return false;
- if (visit_.hasChores()) return true;
- if (visit_.isEnding() || !scheduler().mayBegin()) return false;
- if (role() == Role::Serving) return !pool_.isSurplus(scheduler()) && picker_.seesAny(scheduler());
+  if (visit_.hasChores()) return true;
+  if (visit_.isEnding() || !scheduler().mayBegin()) return false;
+  if (role() == Role::Serving) return !pool_.isSurplus(scheduler()) && picker_.seesAny(scheduler());
   return mayTakeAsync() && scheduler().async.size() > 0;
 }
 
@@ -106,7 +108,7 @@ Task& Lane::removeRunning(Handle handle) {
     running.task->function().recordRunTime(now_ - running.since);
   }
   window_.onTaskEnd();
- if (running.task == chore_) chore_ = nullptr;
+  if (running.task == chore_) chore_ = nullptr;
   if (running_.empty()) {
     hold_ = Hold::None;
     seat.executing.store(false, std::memory_order_relaxed);

@@ -54,9 +54,9 @@ class Lane final : public Client {
   bool seesWork() const;
   size_t asyncLoad() const;
   void begin(Task& task, bool onWaitingStack) override;
- Task& removeRunning(Handle handle) override;
- [[gnu::noinline]] Task* takeChore();
- Director* director() const { return static_cast<Director*>(scheduler().sequencer()); }
+  Task& removeRunning(Handle handle) override;
+  [[gnu::noinline]] Task* takeChore();
+  Director* director() const { return static_cast<Director*>(scheduler().sequencer()); }
   void setOnLongTask(bool onLongTask);
   void startSearching();
   void stopSearching();
@@ -70,10 +70,10 @@ class Lane final : public Client {
   void reviseWindow();
   bool spinForWork();
   /// False if the lane first has observers to run.
- bool leaveScheduler();
- bool hasMailToServe();
- void yieldFloor();
- void leaveLine();
+  bool leaveScheduler();
+  bool hasMailToServe();
+  void yieldFloor();
+  void leaveLine();
   void takeOfferedSlot();
   bool takeTurns();
   void serveScheduler();
@@ -85,7 +85,7 @@ class Lane final : public Client {
   // Waiting: lane_wait.cc.
   bool linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) override;
   bool mayRunOnThisStack(const Task* waiter) const;
-  
+
   bool tryClaim(Task& task);
   [[gnu::noinline]] Task* claimDescendant(Scope& root);
   Duration patienceFor(Scope* work) const;
@@ -94,14 +94,14 @@ class Lane final : public Client {
   Loan* ownLoan() override { return loan_.get(); }
 
   LanePool& pool_;
-  
+
   Picker picker_;
   AsyncWindow window_;
   Visit visit_;
- /// The chore that is running. No other task begins before it ends.
- const Task* chore_ = nullptr;
- /// On a debug scheduler, the lane's place in line while its async tasks await.
- std::unique_ptr<Director::Sleeper> sleeper_;
+  /// The chore that is running. No other task begins before it ends.
+  const Task* chore_ = nullptr;
+  /// On a debug scheduler, the lane's place in line while its async tasks await.
+  std::unique_ptr<Director::Sleeper> sleeper_;
   /// Other threads read these two only while the lane is suspended.
   Ref<Loan> loan_;
   Role roleBeforeWait_ = Role::Idle;
@@ -116,7 +116,6 @@ class Lane final : public Client {
   Time slotSince_;
   Time fairPickDue_;
   Time idleSince_;
-  
 };
 
 }  // namespace ga

@@ -17,8 +17,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/scheduler.h"
 #include "core/monitor.h"
+#include "core/scheduler.h"
 #include "lane/seat.h"
 
 namespace ga {
@@ -59,9 +59,9 @@ class LanePool final : public Dispatcher {
   void add(Ref<Scheduler> scheduler);
   Ref<Scheduler> findBusyScheduler();
   /// Starts lanes until that many are idle, and settles `future` when they have arrived.
- void warmUp(int lanes, Ref<Future> future);
- /// Has the monitor look soon: for arenas that are closed or out of reach, and for deadlocks.
- void patrolSoon() { monitor_.arm(); }
+  void warmUp(int lanes, Ref<Future> future);
+  /// Has the monitor look soon: for arenas that are closed or out of reach, and for deadlocks.
+  void patrolSoon() { monitor_.arm(); }
   /// Of one scheduler, or of all.
   Stats stats(Scheduler* only);
 
@@ -119,7 +119,7 @@ class LanePool final : public Dispatcher {
   int count(Role role) const { return roleCounts_[static_cast<size_t>(role)].load(); }
   int demand(const Scheduler& scheduler) const;
   [[gnu::noinline]] void wakeListener(Scheduler& scheduler);
- void settleWarmUps(const Result& result);
+  void settleWarmUps(const Result& result);
 
   void changeRole(Lane& lane, Role role) GA_REQUIRES(mutex_);
   void withdrawOffer(Lane& lane) GA_REQUIRES(mutex_);
@@ -133,8 +133,8 @@ class LanePool final : public Dispatcher {
   void sweep();
   bool hasLanesOn(const Scheduler& scheduler) const GA_REQUIRES(mutex_);
   Time checkShortage();
- Time checkDeadlock();
- std::optional<uint64_t> countRingsIfHelpless();
+  Time checkDeadlock();
+  std::optional<uint64_t> countRingsIfHelpless();
   bool heldHaveStalled(Time now) GA_REQUIRES(mutex_);
   void askTiedLanesToHelp();
   Result limitReached() const;
@@ -160,7 +160,7 @@ class LanePool final : public Dispatcher {
   /// The last is the warmest.
   std::vector<Lane*> idle_ GA_GUARDED_BY(mutex_);
   std::vector<int> toStart_ GA_GUARDED_BY(mutex_);
- std::vector<Ref<Future>> warmUps_ GA_GUARDED_BY(mutex_);
+  std::vector<Ref<Future>> warmUps_ GA_GUARDED_BY(mutex_);
   size_t rotation_ GA_GUARDED_BY(mutex_) = 0;
   /// When a lane last came free, or a shortage began.
   Time lastRelief_ GA_GUARDED_BY(mutex_);

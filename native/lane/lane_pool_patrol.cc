@@ -98,8 +98,8 @@ Time LanePool::checkShortage() {
   if (stalled) rejectUnserved(limitReached());
   if (heldStalled) {
     for (const Ref<Scheduler>& scheduler : schedulers()) {
- if (!scheduler->isPaused()) endAll(scheduler->held, *scheduler, limitReached());
- }
+      if (!scheduler->isPaused()) endAll(scheduler->held, *scheduler, limitReached());
+    }
   }
   return now + kInterval;
 }

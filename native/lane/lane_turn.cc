@@ -73,8 +73,8 @@ void Lane::serveSlice() {
 bool Lane::hasMailToServe() {
   if (!inbox().hasMail()) return false;
   // What its own timers and I/O have caused is outside the order in any case.
- if (!sleeper_ || !inbox().hasMailFromOthers()) return true;
- if (!sleeper_->released.load()) director()->poke();
+  if (!sleeper_ || !inbox().hasMailFromOthers()) return true;
+  if (!sleeper_->released.load()) director()->poke();
   return sleeper_->released.load();
 }
 
@@ -131,8 +131,8 @@ bool Lane::spinForWork() {
   Scheduler& current = scheduler();
   const bool hasTasks = !running_.empty();
   if (!hasTasks) {
- if (visit_.isEnding()) return false;
- // Spinners take CPU time from those who have work, so half the slots at most may spin.
+    if (visit_.isEnding()) return false;
+    // Spinners take CPU time from those who have work, so half the slots at most may spin.
     const bool enoughSpin = !searching_ && 2 * current.crew.searching.load() >= current.slots();
     if (enoughSpin || pool_.isSurplus(current)) return false;
     startSearching();
@@ -148,17 +148,17 @@ bool Lane::spinForWork() {
 }
 
 bool Lane::leaveScheduler() {
- if (visit_.isOpen() && !visit_.isEnding()) visit_.beginToEnd();
- if (visit_.hasChores()) return false;
- visit_.end(scheduler());
- yieldFloor();
+  if (visit_.isOpen() && !visit_.isEnding()) visit_.beginToEnd();
+  if (visit_.hasChores()) return false;
+  visit_.end(scheduler());
+  yieldFloor();
   stopSearching();
   setOnLongTask(false);
   handOverQueue();
   giveBackSlot();
   idleSince_ = Clock::now();
   pool_.setRole(*this, Role::Idle);
- return true;
+  return true;
 }
 
 void Lane::takeOfferedSlot() {
@@ -195,7 +195,7 @@ void Lane::sleepWithTasks() {
   const bool takesAsync = role() == Role::Sharing && hold_ == Hold::None && !chore_;
   giveBackSlot();
   const Time start = Clock::now();
- doorbell().arm(Doorbell::State::InEventLoop, hold_ != Hold::Loading && !thread().expectsEvents());
+  doorbell().arm(Doorbell::State::InEventLoop, hold_ != Hold::Loading && !thread().expectsEvents());
   int timeout = thread().timeout();
   if (takesAsync) {
     // Listening first and looking second, as a submitter pushes first and looks for listeners second.

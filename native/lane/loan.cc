@@ -73,8 +73,8 @@ bool Loan::lend() {
   {
     const Guard guard(mutex_);
     if (state_.load() == State::Returned) return false;
- if (constrained_) affinity_ = Affinity::ofThisThread();
- moveTo(State::Lent);
+    if (constrained_) affinity_ = Affinity::ofThisThread();
+    moveTo(State::Lent);
   }
   borrower_.ring();
   const Guard guard(mutex_);

@@ -28,18 +28,23 @@ class Loan final : public Carrier {
   /// scheduler alive until `giveBack`.
   static Ref<Loan> request(Scheduler& scheduler, Doorbell& borrower, Entry entry = Entry::ToServe);
 
-  Loan(Scheduler& scheduler, Engine& engine, Doorbell& borrower, Entry entry) : crew_(scheduler.crew), engine_(engine), borrower_(borrower), entry_(entry), constrained_(scheduler.shape().isConstrained()) {}
+  Loan(Scheduler& scheduler, Engine& engine, Doorbell& borrower, Entry entry)
+      : crew_(scheduler.crew),
+        engine_(engine),
+        borrower_(borrower),
+        entry_(entry),
+        constrained_(scheduler.shape().isConstrained()) {}
 
   bool isLent() const { return state_.load() == State::Lent; }
   /// While lent: the CPUs that the engine has bound the carrier to, if it has.
- const std::optional<Affinity>& affinity() const { return affinity_; }
- void park();
+  const std::optional<Affinity>& affinity() const { return affinity_; }
+  void park();
   /// Any thread.
   void resume();
   void giveBack();
 
   bool isEntering() const override { return entry_ == Entry::FromOutside; }
- void run(Engine& engine) override;
+  void run(Engine& engine) override;
   void onParked(Engine& engine, Token token) override;
 
  private:
@@ -52,9 +57,9 @@ class Loan final : public Carrier {
   Engine& engine_;
   Doorbell& borrower_;
   const Entry entry_;
- const bool constrained_;
- std::optional<Affinity> affinity_;
- Mutex mutex_;
+  const bool constrained_;
+  std::optional<Affinity> affinity_;
+  Mutex mutex_;
   Condition changed_;
   /// Written under the mutex.
   std::atomic<State> state_{State::New};

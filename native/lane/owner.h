@@ -30,10 +30,10 @@ class Owner final : public Client {
   }
 
  private:
- /// A third of Node's default stack.
- static constexpr ptrdiff_t kStackForWaiters = ptrdiff_t{320} * 1024;
+  /// A third of Node's default stack.
+  static constexpr ptrdiff_t kStackForWaiters = ptrdiff_t{320} * 1024;
 
- bool needsAttention() const override { return summoned_.load(); }
+  bool needsAttention() const override { return summoned_.load(); }
   void attend() override;
   bool linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) override;
   void onExpecting() override { thread().keepAlive(true); }

@@ -61,7 +61,9 @@ void Runtime::close(Scheduler& arena, Ref<Future> future) {
   arena.close();
   future->listen([this](const Result&) { pool_.patrolSoon(); });
   const Ref<Future> tasksEnded = makeRef<Future>();
-  tasksEnded->listen([closing = Ref<Scheduler>(&arena), future = std::move(future)](const Result&) { closing->visits().whenEmpty(future); });
+  tasksEnded->listen([closing = Ref<Scheduler>(&arena), future = std::move(future)](const Result&) {
+    closing->visits().whenEmpty(future);
+  });
   arena.ledger().whenEmpty(tasksEnded);
 }
 

@@ -29,7 +29,7 @@ class Runtime {
 
   /// The owner only. False if the runtime is running.
   bool start(const Options& options);
-  
+
   /// The owner only, once no task and no lane is left.
   void stop();
 
@@ -44,10 +44,10 @@ class Runtime {
   Ref<Group> makeGroup(Task* maker) { return makeRef<Group>(maker, engines_.group(), failures_); }
 
   /// The CPUs of a thread that is in no constrained arena.
- const Affinity& homeAffinity() const { return homeAffinity_; }
- bool hasConstrainedArenas() const { return hasConstrainedArenas_.load(); }
+  const Affinity& homeAffinity() const { return homeAffinity_; }
+  bool hasConstrainedArenas() const { return hasConstrainedArenas_.load(); }
 
- Owner& owner() { return owner_; }
+  Owner& owner() { return owner_; }
   LanePool& pool() { return pool_; }
   FunctionRegistry& functions() { return functions_; }
   FailureLog& failures() { return failures_; }
@@ -62,8 +62,8 @@ class Runtime {
 
   const Engines engines_;
   const Affinity homeAffinity_ = Affinity::ofThisThread();
- std::atomic<bool> hasConstrainedArenas_{false};
- bool running_ = false;
+  std::atomic<bool> hasConstrainedArenas_{false};
+  bool running_ = false;
   std::atomic<bool> exiting_{false};
   std::atomic<uint64_t> nextId_{1};
   FunctionRegistry functions_;

@@ -13,8 +13,8 @@ class ScriptThread {
   /// Sleeps until the event loop has an event, without handling it. False on timeout.
   virtual bool poll(int timeoutMs) = 0;
   virtual void keepAlive(bool alive) = 0;
- /// The event loop has timers or I/O of the user's.
- virtual bool expectsEvents() = 0;
+  /// The event loop has timers or I/O of the user's.
+  virtual bool expectsEvents() = 0;
 
   /// Has JavaScript collect its results and, on a lane, run tasks. Then runs its microtasks.
   virtual void serve() = 0;

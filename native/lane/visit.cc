@@ -39,7 +39,8 @@ Task* Visit::takeChore(Scheduler& scheduler, uint64_t id) {
   if (chores_.empty()) return nullptr;
   auto [function, arguments] = std::move(chores_.front());
   chores_.pop_front();
-  Ref<Task> chore = makeRef<Task>(id, *function, scheduler, static_cast<uint8_t>(TaskFlag::Chore), std::move(arguments));
+  Ref<Task> chore =
+      makeRef<Task>(id, *function, scheduler, static_cast<uint8_t>(TaskFlag::Chore), std::move(arguments));
   chore->setTicket(scheduler.ledger().accept());
   return chore.leak();  // As `start` would keep one, until the task completes.
 }

@@ -11,7 +11,9 @@ namespace ga {
 /// chores: tasks that never see a queue, and that the lane runs before any other.
 class Visit {
  public:
-  bool isCurrent(const Scheduler& scheduler) const { return version_ == scheduler.observers().version() && chores_.empty(); }
+  bool isCurrent(const Scheduler& scheduler) const {
+    return version_ == scheduler.observers().version() && chores_.empty();
+  }
   bool isOpen() const { return ticket_ != Ledger::kNoTicket; }
   bool isEnding() const { return ending_; }
 

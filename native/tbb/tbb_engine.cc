@@ -1,5 +1,7 @@
 #include "tbb/tbb_engine.h"
 
+#include <dlfcn.h>
+
 #include "core/sanitizer.h"
 #include "tbb/application_threads.h"
 #include "tbb/onetbb.h"
@@ -38,14 +40,16 @@ class TbbEngine final : public Engine {
  public:
   TbbEngine(const Shape& shape, std::atomic<Pressure>& pressure)
       : account_{shape, pressure, *this},
-        arena_(constraintsOf(shape).set_max_concurrency(shape.maxConcurrency), static_cast<unsigned>(shape.reservedSlots), priorityOf(shape)), attendance_(arena_, shape) {}
+        arena_(constraintsOf(shape).set_max_concurrency(shape.maxConcurrency),
+               static_cast<unsigned>(shape.reservedSlots), priorityOf(shape)),
+        attendance_(arena_, shape) {}
 
   ~TbbEngine() noexcept override {
     // Waiting in oneTBB may run tasks on the waiter's stack, which a JavaScript thread cannot allow.
     threads_.run([this] { arena_.execute([this] { carriers_.wait(); }); });
     threads_.join();
- happensAfter(this);
- const Guard guard(resuming_);
+    happensAfter(this);
+    const Guard guard(resuming_);
   }
 
   void launch(Ref<Carrier> carrier) override {
@@ -58,8 +62,8 @@ class TbbEngine final : public Engine {
     tbb::task_handle handle = carriers_.defer([this, leaked = carrier.get()] { run(leaked); });
     happensBefore(carrier.leak());
     attendance_.expect();
- arena_.enqueue(std::move(handle));
- attendance_.callWorker();
+    arena_.enqueue(std::move(handle));
+    attendance_.callWorker();
   }
 
   void enter(Ref<Carrier> carrier) override { execute(std::move(carrier)); }
@@ -83,8 +87,8 @@ class TbbEngine final : public Engine {
  private:
   void execute(Ref<Carrier> carrier) {
     happensBefore(carrier.get());
- attendance_.expect();
- threads_.run([this, leaked = carrier.leak()] { arena_.execute([this, leaked] { run(leaked); }); });
+    attendance_.expect();
+    threads_.run([this, leaked = carrier.leak()] { arena_.execute([this, leaked] { run(leaked); }); });
   }
 
   template <class Callback>
@@ -92,9 +96,9 @@ class TbbEngine final : public Engine {
     tbb::task::suspend([&](tbb::task::suspend_point point) {
       callback(point);
       happensBefore(this);
- });
- happensAfter(this);
- attendance_.arrive();
+    });
+    happensAfter(this);
+    attendance_.arrive();
   }
 
   void admit(Turnstile::Pass pass) {
@@ -103,7 +107,7 @@ class TbbEngine final : public Engine {
 
   void run(Carrier* carrier) {
     happensAfter(carrier);
- attendance_.arrive();
+    attendance_.arrive();
     const Turnstile::Pass pass{&account_, carrier->isEntering()};
     admit(pass);
     Carrier::runAndRelease(carrier, *this);
@@ -115,8 +119,8 @@ class TbbEngine final : public Engine {
   tbb::task_arena arena_;
   tbb::task_group_context context_{tbb::task_group_context::isolated};
   tbb::task_group carriers_{context_};
- Attendance attendance_;
- Mutex resuming_;
+  Attendance attendance_;
+  Mutex resuming_;
   ApplicationThreads threads_;
 };
 
@@ -160,6 +164,9 @@ std::unique_ptr<Engine> makeTbbEngine(const Shape& shape, std::atomic<Pressure>&
 Ref<Shared> limitParallelism(int limit) { return makeRef<ParallelismLimit>(limit); }
 
 Topology findTopology() {
+  // oneTBB finds tbbbind beside itself, but tbbbind looks for hwloc only in the system's folders.
+  // Loading it from here also searches ours.
+  [[maybe_unused]] static void* const hwloc = dlopen("libhwloc.so.15", RTLD_LAZY);
   Topology topology{tbb::info::numa_nodes(), tbb::info::core_types(), TBB_runtime_version()};
   // Without tbbbind, oneTBB lists a placeholder and ignores every constraint.
   if (topology.numaNodes.front() == Shape::kAny) return {{}, {}, topology.version};

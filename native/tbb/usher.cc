@@ -73,7 +73,9 @@ class Usher {
 };
 
 Attendance::Attendance(tbb::task_arena& arena, const Shape& shape)
-    : task_scheduler_observer(arena), totalSlots_(shape.totalSlots()), workerSlots_(shape.totalSlots() - shape.reservedSlots) {
+    : task_scheduler_observer(arena),
+      totalSlots_(shape.totalSlots()),
+      workerSlots_(shape.totalSlots() - shape.reservedSlots) {
   observe(true);
   Usher::instance().add(*this);
 }

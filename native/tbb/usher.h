@@ -12,6 +12,7 @@
 // also be withdrawn while wake-ups are under way, so a monitor repeats that for as long as the need lasts.
 
 #include <atomic>
+
 #include "core/shape.h"
 #include "tbb/onetbb.h"
 

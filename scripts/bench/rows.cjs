@@ -7,5 +7,5 @@ module.exports = {
   ...require('./rows/calls.cjs'),
   ...require('./rows/fork-join.cjs'),
   ...require('./rows/process.cjs'),
- ...require('./rows/examples.cjs'),
+  ...require('./rows/examples.cjs'),
 };

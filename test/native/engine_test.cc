@@ -35,7 +35,7 @@ void onEveryEngine(const std::function<void(std::unique_ptr<Engine>, int)>& test
     CAPTURE(slots);
     test(makeGreenEngine(slots), slots);
     std::atomic<Pressure> pressure{};
- test(makeTbbEngine({slots}, pressure), slots);
+    test(makeTbbEngine({slots}, pressure), slots);
   }
 }
 

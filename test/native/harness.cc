@@ -15,9 +15,11 @@ int64_t valueOf(const Message& message) {
 
 Result resultOf(int64_t value) { return {Outcome::Value, Message(std::as_bytes(std::span(&value, 1)))}; }
 
-Handle Thread::spawn(Function& function, int64_t argument, Client::Placement placement, uint8_t flags, Task::Extras extras) {
+Handle Thread::spawn(Function& function, int64_t argument, Client::Placement placement, uint8_t flags,
+                     Task::Extras extras) {
   placement.starter = task_;
-  const Handle handle = client_.spawn(placement, {client_.nextId(), function, flags, resultOf(argument).message, extras.dependencies.empty() ? nullptr : &extras});
+  const Handle handle = client_.spawn(placement, {client_.nextId(), function, flags, resultOf(argument).message,
+                                                  extras.dependencies.empty() ? nullptr : &extras});
   if (handle == kNoHandle) return kNoHandle;
   handles_.push_back(handle);
   return expected_[handle] = static_cast<Handle>(handles_.size() - 1);
@@ -34,7 +36,9 @@ Handle Thread::join(Group& group) {
 }
 
 Handle Thread::follow(Future& source) {
- return expect([&](const Ref<Future>& follower) { source.listen([follower](const Result& result) { follower->settle(Result(result)); }); });
+  return expect([&](const Ref<Future>& follower) {
+    source.listen([follower](const Result& result) { follower->settle(Result(result)); });
+  });
 }
 
 void Thread::collect() {
@@ -50,7 +54,7 @@ Result Thread::wait(Handle handle) {
     const Wake wake = client_.wait(client_.get<Future>(own), task_);
     if (wake == Wake::Cancelled) throw Rejection{Outcome::Cancelled};
     if (wake == Wake::Deadlock) throw Rejection{Outcome::Deadlock};
- if (wake == Wake::Run) runBegun();
+    if (wake == Wake::Run) runBegun();
     collect();
   }
   Result result = std::move(results_.extract(handle).mapped());
@@ -135,7 +139,8 @@ bool Thread::poll(int timeoutMs) {
 void Thread::startLane(int index) { harness_.startLane(index); }
 
 Harness::Harness(int workers, LanePool::Limits limits)
-    : runtime_({[](const Shape& shape, auto&) { return makeGreenEngine(shape.maxConcurrency); }, makeTbbEngine, makeTbbGroup}) {
+    : runtime_({[](const Shape& shape, auto&) { return makeGreenEngine(shape.maxConcurrency); }, makeTbbEngine,
+                makeTbbGroup}) {
   runtime_.owner().attach(owner_);
   runtime_.start({workers, limits});
 }
@@ -155,7 +160,7 @@ Function& Harness::define(Body body, bool async) {
   if (async) function.learn(Trait::DeclaredAsync);
   bodies_.push_back(std::move(body));
   functions_.push_back(&function);
- runtime_.owner().markLoaded(function);
+  runtime_.owner().markLoaded(function);
   return function;
 }
 

@@ -40,17 +40,18 @@ class Thread final : public ScriptThread {
   Client& client() { return client_; }
   Task* task() const { return task_; }
 
-  Handle spawn(Function& function, int64_t argument = 0, Client::Placement placement = {}, uint8_t flags = 0, Task::Extras extras = {});
+  Handle spawn(Function& function, int64_t argument = 0, Client::Placement placement = {}, uint8_t flags = 0,
+               Task::Extras extras = {});
   Handle enqueue(Scheduler& scheduler, Function& function, int64_t argument = 0) {
     return spawn(function, argument, {nullptr, nullptr, &scheduler});
   }
   /// Makes a future for this thread, and has `settleLater` arrange for its result.
   Handle expect(const std::function<void(Ref<Future>)>& settleLater, const Ref<Future>& future = makeRef<Future>());
- Handle join(Group& group);
- /// A future for this thread that ends as `source` does.
- Handle follow(Future& source);
- /// Until its result has been collected.
- Ref<Future> future(Handle handle) { return Ref<Future>(&client_.get<Future>(handles_[static_cast<size_t>(handle)])); }
+  Handle join(Group& group);
+  /// A future for this thread that ends as `source` does.
+  Handle follow(Future& source);
+  /// Until its result has been collected.
+  Ref<Future> future(Handle handle) { return Ref<Future>(&client_.get<Future>(handles_[static_cast<size_t>(handle)])); }
 
   Result wait(Handle handle);
   int64_t get(Handle handle);
@@ -64,7 +65,7 @@ class Thread final : public ScriptThread {
   bool poll(int timeoutMs) override;
   void keepAlive(bool /*alive*/) override {}
   bool expectsEvents() override { return !pending_.empty(); }
- void serve() override;
+  void serve() override;
   bool isStopping() override { return false; }
   void startLane(int index) override;
   void exit() override { exited_ = true; }

@@ -64,7 +64,8 @@ TEST_CASE("top-level get_wait() with max_allowed_parallelism = 1 and TbbSchedule
 TEST_CASE("nested get_wait() from an async task under the same configuration") {
   inEverySetting([](Setting in) {
     Function& inner = in.harness.define(echo);
-    Function& outer = in.harness.define([&](Thread& self, int64_t n) { return self.get(self.spawn(inner, n)) + 1; }, true);
+    Function& outer =
+        in.harness.define([&](Thread& self, int64_t n) { return self.get(self.spawn(inner, n)) + 1; }, true);
     CHECK(in.owner.get(in.owner.spawn(outer, 1, {nullptr, nullptr, &in.arena}, kDedicated)) == 2);
   });
 }
@@ -88,12 +89,14 @@ TEST_CASE("two sequential suspensions of the same resumed synchronous stack") {
 TEST_CASE("several tasks suspended independently and resumed in different orders") {
   inEverySetting([](Setting in) {
     std::vector<Ref<Future>> gates;
-    Function& task = in.harness.define([&](Thread& self, int64_t i) { return self.get(self.follow(*gates[static_cast<size_t>(i)])); });
+    Function& task = in.harness.define(
+        [&](Thread& self, int64_t i) { return self.get(self.follow(*gates[static_cast<size_t>(i)])); });
     std::array<size_t, 3> order{0, 1, 2};
     do {
       gates = makeFutures(order.size());
       const uint64_t before = in.suspensions();
-      const std::array handles{in.owner.enqueue(in.arena, task, 0), in.owner.enqueue(in.arena, task, 1), in.owner.enqueue(in.arena, task, 2)};
+      const std::array handles{in.owner.enqueue(in.arena, task, 0), in.owner.enqueue(in.arena, task, 1),
+                               in.owner.enqueue(in.arena, task, 2)};
       in.awaitSuspensions(before + order.size());
       for (const size_t i : order) {
         gates[i]->settle(resultOf(static_cast<int64_t>(i)));
@@ -188,7 +191,8 @@ TEST_CASE("writer waits behind preceding readers or an active writer") {
     }
     Turn::place(turns);
     Function& writer = in.harness.define([&](Thread& self, int64_t index) {
-      return self.get(self.expect([&](Ref<Future> turn) { turns[static_cast<size_t>(index)]->notify(std::move(turn)); }));
+      return self.get(
+          self.expect([&](Ref<Future> turn) { turns[static_cast<size_t>(index)]->notify(std::move(turn)); }));
     });
     const std::array writers{in.owner.enqueue(in.arena, writer, 2), in.owner.enqueue(in.arena, writer, 3)};
     const std::array futures{in.owner.future(writers[0]), in.owner.future(writers[1])};
@@ -209,7 +213,8 @@ TEST_CASE("concurrent coroutine waits nested inside lightweight batches") {
   inEverySetting([](Setting in) {
     Function& coroutine = in.harness.define(echo, true);
     std::atomic<int64_t> sum{0};
-    Function& item = in.harness.define([&](Thread& self, int64_t n) { return sum += self.get(self.spawn(coroutine, n)); });
+    Function& item =
+        in.harness.define([&](Thread& self, int64_t n) { return sum += self.get(self.spawn(coroutine, n)); });
     Function& batch = in.harness.define([&](Thread& self, int64_t) {
       const Ref<Group> group = in.harness.runtime().makeGroup(self.task());
       for (int n = 1; n <= 10; ++n) self.spawn(item, n, {nullptr, group.get(), nullptr});
@@ -225,7 +230,8 @@ TEST_CASE("unsatisfied predicate-only requests rejected before entering the aren
   inEverySetting([](Setting in) {
     // Its outcome can be read, but it notifies no thread.
     const Ref<Future> unaddressed = makeRef<Future>();
-    Function& task = in.harness.define([&](Thread& self, int64_t) { return static_cast<int64_t>(self.client().wait(*unaddressed, self.task())); });
+    Function& task = in.harness.define(
+        [&](Thread& self, int64_t) { return static_cast<int64_t>(self.client().wait(*unaddressed, self.task())); });
     CHECK(in.owner.get(in.owner.enqueue(in.arena, task)) == static_cast<int64_t>(Wake::Deadlock));
     CHECK(in.suspensions() == 0);
   });

@@ -13,7 +13,8 @@ function chain(combine, seed) {
 
 function lattice(combine, seed) {
   const row = new Array(Math.round(Math.sqrt(size))).fill(seed);
-  for (let y = 0; y < row.length; y++) for (let x = 0; x < row.length; x++) row[x] = combine(row[x], x > 0 ? row[x - 1] : seed);
+  for (let y = 0; y < row.length; y++)
+    for (let x = 0; x < row.length; x++) row[x] = combine(row[x], x > 0 ? row[x - 1] : seed);
   return row.at(-1);
 }
 

@@ -23,7 +23,10 @@ exports.waitInOther = task(module, (other) => {
   return wait(other.enqueue(add, 1, 2));
 });
 
-exports.allowedCpus = task(module, () => /Cpus_allowed_list:\s*(.*)/.exec(readFileSync('/proc/thread-self/status', 'utf8'))[1]);
+exports.allowedCpus = task(
+  module,
+  () => /Cpus_allowed_list:\s*(.*)/.exec(readFileSync('/proc/thread-self/status', 'utf8'))[1],
+);
 
 /** Notes whether any of the other kind has still to begin. */
 exports.race = task(module, (left, own) => {
@@ -36,9 +39,14 @@ const visits = [];
 exports.enter = task(module, () => void visits.push('enter'));
 exports.enterLater = task(module, async () => void visits.push(await setImmediate('enter')));
 exports.exit = task(module, () => void visits.push('exit'));
-exports.isEntered = task(module, () => visits.length % 2 === 1 && visits.every((visit, i) => visit === (i % 2 ? 'exit' : 'enter')));
+exports.isEntered = task(
+  module,
+  () => visits.length % 2 === 1 && visits.every((visit, i) => visit === (i % 2 ? 'exit' : 'enter')),
+);
 
-exports.joinOwnGroup = task(module, (group, depth) => (depth > 0 ? wait(spawn(exports.joinOwnGroup, group, depth - 1)) : group.wait()));
+exports.joinOwnGroup = task(module, (group, depth) =>
+  depth > 0 ? wait(spawn(exports.joinOwnGroup, group, depth - 1)) : group.wait(),
+);
 exports.joinGroup = task(module, (group) => group.wait());
 exports.dropHandle = task(module, (group, counter) => void (group ?? new TaskGroup()).defer(count, counter));
 exports.deferAndDie = task(module, (group, counter) => {

@@ -3,7 +3,8 @@ const { TaskGroup, spawn, task, wait } = require('green-arena');
 /** `log[0]` is its length. Tasks run one at a time, so it needs no atomics. */
 const note = (log, entry) => (log[++log[0]] = entry);
 
-const childrenOf = (log, n) => (n < 16 ? [2 * n, 2 * n + 1].map((child) => spawn(child % 3 ? exports.node : asyncNode, log, child)) : []);
+const childrenOf = (log, n) =>
+  n < 16 ? [2 * n, 2 * n + 1].map((child) => spawn(child % 3 ? exports.node : asyncNode, log, child)) : [];
 
 exports.node = task(module, (log, n) => {
   note(log, n);

@@ -29,7 +29,13 @@ exports.cholesky = exampleRow('cholesky/cholesky.mts', ({ factorise, factoriseSe
   return { serial: using(factoriseSerially), parallel: using(factorise) };
 });
 
-exports['conjugate gradient'] = exampleRow('conjugate-gradient/solver.mts', ({ residualOf, solve, solveSerially }, { spawn, wait }) => {
-  const side = 384;
-  return { serial: () => residualOf(side, solveSerially(side).x), parallel: () => residualOf(side, wait(spawn(solve, side)).x) };
-});
+exports['conjugate gradient'] = exampleRow(
+  'conjugate-gradient/solver.mts',
+  ({ residualOf, solve, solveSerially }, { spawn, wait }) => {
+    const side = 384;
+    return {
+      serial: () => residualOf(side, solveSerially(side).x),
+      parallel: () => residualOf(side, wait(spawn(solve, side)).x),
+    };
+  },
+);
