@@ -18,7 +18,7 @@ export default defineConfig(
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       // The source is annotated, and enums come out of typed arrays.
-'@typescript-eslint/no-unnecessary-type-annotations': 'off',
+      '@typescript-eslint/no-unnecessary-type-annotations': 'off',
       '@typescript-eslint/no-unsafe-enum-assignment': 'off',
       '@typescript-eslint/no-unnecessary-type-assertion': 'off',
     },

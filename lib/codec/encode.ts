@@ -81,7 +81,7 @@ export class Encoder {
 
   end(): void {
     this.writer.reset();
-    this.seen.truncate(0);
+    if (this.seen.count > 0) this.seen.truncate(0);
     this.memory = undefined;
     this.busy = false;
   }

@@ -90,7 +90,7 @@ void NodeThread::startLane(int index) {
 
 void NodeThread::callFromEventLoop(const Napi::FunctionReference& hook) {
   const Napi::HandleScope scope(env_);
-  const napi_value function = hook.Value();
+  napi_value function = hook.Value();
   if (napi_make_callback(env_, nullptr, function, function, 0, nullptr, nullptr) == napi_ok) return;
   napi_value error = nullptr;
   napi_get_and_clear_last_exception(env_, &error);

@@ -27,7 +27,8 @@ void Inbox::alert() {
 }
 
 Future* Inbox::peek() {
-  if (sorted_ || !pushed_.load()) return sorted_;
+  // Relaxed: a receiver that is about to sleep asks `hasMail`.
+  if (sorted_ || !pushed_.load(std::memory_order_relaxed)) return sorted_;
   for (Future* future = pushed_.exchange(nullptr); future;) {
     prefetchForWriting(future, sizeof(Future));
     Future* older = std::exchange(future->nextInInbox_, sorted_);

@@ -48,7 +48,7 @@ class Inbox {
   Ref<Future> pop();
   void await(const Future* future) { awaited_.store(future); }
   bool isAlerted() const { return alerted_.load(); }
-  /// An exchange, so that it is a fence between the receiver's earlier stores and later loads.
+  /// An exchange, so that the receiver either sees what caused an alert, or is alerted again.
   void clearAlert() { alerted_.exchange(false); }
 
  private:

@@ -20,7 +20,8 @@ struct Observer {
 class Observers {
  public:
   /// Changes whenever the list does. 0 means that there has never been an observer.
-  uint32_t version() const { return version_.load(); }
+  /// Relaxed: a lane asks after it has taken a task, so the queue's lock orders it.
+  uint32_t version() const { return version_.load(std::memory_order_relaxed); }
 
   uint32_t add(Observer observer) {
     const Guard guard(mutex_);

@@ -35,6 +35,9 @@ class Recycled {
   }
 
  private:
+  friend T;
+  Recycled() = default;
+
   struct Block {
     Block* next;
   };

@@ -101,15 +101,17 @@ class Scheduler final : public Shared {
 
   /// A carrier is waiting for a slot that one of this scheduler's holds.
   bool isContended() const {
-    return pressure_.load() != Pressure::None || (crew.readyCarriers.load() > 0 && crew.carriers.load() > slots());
+    // Relaxed: lanes keep asking.
+    return pressure_.load(std::memory_order_relaxed) != Pressure::None ||
+           (crew.readyCarriers.load(std::memory_order_relaxed) > 0 && crew.carriers.load() > slots());
   }
-  bool mustGiveWay() const { return pressure_.load() == Pressure::Stop; }
+  bool mustGiveWay() const { return pressure_.load(std::memory_order_relaxed) == Pressure::Stop; }
 
   bool isPaused() const { return paused_.load(); }
   void setPaused(bool paused);
   /// A lane asks after it has taken a task. Asking before would let through one that was queued after
-  /// `pause` had returned.
-  bool mayBegin() const { return !isPaused() && !mustGiveWay(); }
+  /// `pause` had returned. Relaxed: the queue's lock orders it.
+  bool mayBegin() const { return !paused_.load(std::memory_order_relaxed) && !mustGiveWay(); }
 
   /// Starts the engine if need be. It stays valid while the caller is counted in `crew.engineUsers`.
   Engine& engine();

@@ -28,7 +28,9 @@ class Scope {
     Ref<Shared> reference;
   };
 
-  bool isCancelled() const { return cancelled_.load(); }
+  // Relaxed: the caller holds the lock, or will look again before it sleeps.
+  bool isCancelled() const { return cancelled_.load(std::memory_order_relaxed); }
+  bool isCancelledBeforeSleep() const { return cancelled_.load(); }
   /// Valid while this scope has not ended.
   Scope* parent() const { return parent_; }
   /// Null for a group.

@@ -81,6 +81,7 @@ Result Client::takeDelivery() {
   Result result = future->takeResult();
   if (isFailure(result.outcome)) {
     stopExpecting(handles_[future->handle()]);
+    runtime_.owner().noteStray();  // Its group may have yet to report it.
   } else {
     release(future->handle());
   }

@@ -15,7 +15,7 @@ namespace ga {
 
 Wake Client::wait(Future& future, Task* waiter, Time deadline) {
   if (waiter) waiter->function().learn(Trait::Waits);
-  if (inbox_.hasMail()) return Wake::Done;
+  if (inbox_.peek()) return Wake::Done;
   if (waiter && waiter->isCancelled()) return Wake::Cancelled;
   if (Director* director = directorFor(waiter)) return waitDirected(*director, future, waiter, deadline);
   const Entry* entry = innermostEntry();
@@ -31,7 +31,7 @@ Wake Client::waitSlow(Future& future, Task* waiter, Time deadline) {
     return Wake::Deadlock;
   }
   inbox_.clearAlert();
-  if (inbox_.hasMail() || (waiter && waiter->isCancelled()) || Clock::now() >= deadline) return Wake::Done;
+  if (inbox_.hasMail() || (waiter && waiter->isCancelledBeforeSleep()) || Clock::now() >= deadline) return Wake::Done;
   if (waiter) waiter->function().learn(Trait::TiesUpLane);
 
   parkSlot();
@@ -104,8 +104,8 @@ bool Client::awaitSlot() {
 
 /// A constraint binds the carrier, and it is the borrower that does the work.
 void Client::followAffinity(const Loan* loan) {
-  if (loan && loan->affinity()) {
-    loan->affinity()->applyToThisThread();
+  if (const Affinity* affinity = loan ? loan->affinity() : nullptr) {
+    affinity->applyToThisThread();
     pinned_ = true;
   } else if (std::exchange(pinned_, false)) {
     runtime_.homeAffinity().applyToThisThread();

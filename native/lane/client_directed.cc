@@ -32,7 +32,7 @@ bool Client::takeFloor(Director& director) {
 
 Wake Client::waitDirected(Director& director, Future& future, Task* waiter, Time deadline) {
   inbox_.clearAlert();
-  if (inbox_.hasMail() || (waiter && waiter->isCancelled())) return Wake::Done;
+  if (inbox_.hasMail() || (waiter && waiter->isCancelledBeforeSleep())) return Wake::Done;
 
   Director::Sleeper sleeper{this};
   sleeper.isReady = [&] { return future.isDelivered() || inbox_.isAlerted() || Clock::now() >= deadline; };

@@ -93,7 +93,7 @@ bool Lane::seesWork() const {
   return mayTakeAsync() && scheduler().async.size() > 0;
 }
 
-void Lane::begin(Task& task, bool onWaitingStack) {
+[[gnu::flatten]] void Lane::begin(Task& task, bool onWaitingStack) {
   constexpr unsigned kTasksPerSample = 32;
   const bool timed = ++tasksBegun_ % kTasksPerSample == 0 || (!onWaitingStack && !task.function().isBrief());
   if (timed) now_ = Clock::now();
@@ -101,7 +101,7 @@ void Lane::begin(Task& task, bool onWaitingStack) {
   seat.executing.store(true, std::memory_order_relaxed);  // Relaxed: only statistics read it.
 }
 
-Task& Lane::removeRunning(Handle handle) {
+[[gnu::flatten]] Task& Lane::removeRunning(Handle handle) {
   const Running running = running_.remove(handle);
   if (running.since != kNever) {
     now_ = Clock::now();

@@ -131,7 +131,7 @@ class LanePool final : public Dispatcher {
   Monitor::Report patrol();
   bool hasBacklog(Scheduler& scheduler) const;
   void sweep();
-  bool hasLanesOn(const Scheduler& scheduler) const GA_REQUIRES(mutex_);
+  bool hasLanesOn(const Scheduler& scheduler) const;
   Time checkShortage();
   Time checkDeadlock();
   std::optional<uint64_t> countRingsIfHelpless();

@@ -8,7 +8,7 @@
 
 namespace ga {
 
-bool Lane::linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) {
+[[gnu::flatten]] bool Lane::linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) {
   Scope* const work = mayHelp && mayRunOnThisStack(waiter) ? future.work() : nullptr;
   Task* claimed = nullptr;
   seat.mayHelp.store(work != nullptr, std::memory_order_relaxed);  // Relaxed: read after the lane is tied.
@@ -40,7 +40,7 @@ bool Lane::linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) {
 
 bool Lane::mayRunOnThisStack(const Task* waiter) const {
   return waiter && !waiter->has(TaskFlag::Dedicated) && hold_ == Hold::None && role() == Role::Serving && !chore_ &&
-         hasStackForTask() && !scheduler().isPaused() && visit_.isCurrent(scheduler());
+         hasStackForTask() && scheduler().mayBegin() && visit_.isCurrent(scheduler());
 }
 
 bool Lane::tryClaim(Task& task) {

@@ -11,7 +11,6 @@
 // Every loan is a new object, so a carrier that wakes late cannot take a later loan for its own.
 
 #include <atomic>
-#include <optional>
 
 #include "core/affinity.h"
 #include "core/engine.h"
@@ -37,7 +36,7 @@ class Loan final : public Carrier {
 
   bool isLent() const { return state_.load() == State::Lent; }
   /// While lent: the CPUs that the engine has bound the carrier to, if it has.
-  const std::optional<Affinity>& affinity() const { return affinity_; }
+  const Affinity* affinity() const { return constrained_ ? &affinity_ : nullptr; }
   void park();
   /// Any thread.
   void resume();
@@ -58,7 +57,7 @@ class Loan final : public Carrier {
   Doorbell& borrower_;
   const Entry entry_;
   const bool constrained_;
-  std::optional<Affinity> affinity_;
+  Affinity affinity_;
   Mutex mutex_;
   Condition changed_;
   /// Written under the mutex.

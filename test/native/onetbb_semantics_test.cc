@@ -177,7 +177,7 @@ TEST_CASE("an idle wait satisfied by a later submission") {
     const Handle waiting = in.owner.enqueue(in.arena, waiter);
     in.awaitSuspensions(1);
     spinUntilTrue([&] { return in.arena.crew.carriers.load() == 0; });
-    in.owner.enqueue(in.arena, opener, 7);
+    CHECK(in.owner.get(in.owner.enqueue(in.arena, opener, 7)) == 0);
     CHECK(in.owner.get(waiting) == 7);
   });
 }
@@ -252,7 +252,8 @@ TEST_CASE("initial admission and rescheduling from outside a saturated arena") {
     });
     const Handle rescheduled = in.owner.enqueue(in.arena, waiter);
     in.awaitSuspensions(1);
-    for (int i = 0; i < hogs; ++i) in.owner.enqueue(in.arena, hog);
+    std::vector<Handle> hogHandles(static_cast<size_t>(hogs));
+    for (Handle& handle : hogHandles) handle = in.owner.enqueue(in.arena, hog);
     while (hogging < hogs) in.owner.client().turn();
 
     const Handle admitted = in.owner.enqueue(in.arena, task, 1);
@@ -262,6 +263,7 @@ TEST_CASE("initial admission and rescheduling from outside a saturated arena") {
     released.count_down();
     CHECK(in.owner.get(admitted) == 1);
     CHECK(in.owner.get(rescheduled) == 2);
+    for (const Handle handle : hogHandles) in.owner.get(handle);
   });
 }
 
