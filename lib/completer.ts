@@ -1,9 +1,11 @@
 import { send, sendError } from './codec/encode';
 import { ReferenceKind, revivers, toReference, type Reference } from './codec/references';
-import { NativeFuture, type Future } from './future';
+import { Following } from './following';
+import type { Future } from './future';
+import { currentRunning, starterHandle } from './lane/running';
 import type { Handle } from './native/addon';
-import { native } from './native/connection';
-import { Outcome } from './native/protocol';
+import { native, words } from './native/connection';
+import { Outcome, Word } from './native/protocol';
 import { Wrappers } from './native/wrappers';
 import { placeTurns } from './turn';
 
@@ -13,7 +15,8 @@ const SUBJECT = { name: 'Completer' };
 /** A future that any thread may settle, once: how outside events reach a waiting task. */
 export class Completer<T = void> {
   readonly #handle: Handle;
-  #future: NativeFuture<T> | undefined;
+  /** One for each task, so that each has its own copy of the value. */
+  #futures: WeakMap<object, Future<T>> | undefined;
 
   constructor() {
     this.#handle = wrappers.takeReceived() ?? native.makeCompleter();
@@ -21,7 +24,13 @@ export class Completer<T = void> {
   }
 
   get future(): Future<T> {
-    return (this.#future ??= new NativeFuture<T>(native.follow(this.#handle), SUBJECT));
+    const user = currentRunning() ?? this;
+    let future = (this.#futures ??= new WeakMap()).get(user);
+    if (!future) {
+      words[Word.Starter] = starterHandle();
+      this.#futures.set(user, (future = new Following<T>(native.follow(this.#handle))));
+    }
+    return future;
   }
 
   /** Does nothing if the future has been settled. */

@@ -1,11 +1,12 @@
 // Futures as arguments. Each leaves a gap in the list, whose last element says where the gaps are, and
 // the thread that runs the task fills them.
 import { send } from './codec/encode';
-import { AbortError, DeadlockError, withCode } from './errors';
+import { DeadlockError, withCode } from './errors';
 import { NativeFuture, State } from './future';
 import type { Running } from './lane/running';
 import { native } from './native/connection';
 import { Access, Outcome } from './native/protocol';
+import { Request } from './request';
 import { readValue } from './results';
 import type { TaskDefinition } from './task';
 import { Turn, TurnRequest, placeTurns } from './turn';
@@ -18,9 +19,9 @@ export function hasFutures(args: unknown[]): boolean {
 const isTurnToHold = (value: unknown): value is TurnRequest =>
   value instanceof TurnRequest && value.turn.access !== Access.Peek;
 
-function outcomeOf({ status, value }: NativeFuture): Outcome {
+function outcomeOf({ status, failure }: NativeFuture): Outcome {
   if (status === State.Fulfilled) return Outcome.Value;
-  return value instanceof AbortError ? Outcome.Cancelled : Outcome.Thrown;
+  return failure === Outcome.Cancelled ? Outcome.Cancelled : Outcome.Thrown;
 }
 
 /** The futures among the arguments of one call. */
@@ -45,7 +46,8 @@ export class Dependencies {
 
   /** Tells the addon, for the next task that is made. */
   stage(task: TaskDefinition): void {
-    const turns = this.requests.map(({ turn }) => turn.handle);
+    const open = this.args.filter((arg): arg is TurnRequest => arg instanceof TurnRequest && arg.turn.isOpen);
+    const turns = open.map(({ turn }) => turn.handle);
     if (task.options.detached) for (const turn of turns) native.detachTurn(turn);
     placeTurns();
     const conflict = turns.length > 0 && native.findConflict(turns);
@@ -66,7 +68,12 @@ export class Dependencies {
   accept(dependant: Pick<NativeFuture, 'checkMayWait'>): void {
     const { requests } = this;
     for (const request of requests) request.handOver();
-    for (const position of this.positions) (this.args[position] as NativeFuture).observe();
+    for (const position of this.positions) {
+      const future = this.args[position] as NativeFuture;
+      future.observe();
+      // A request now belongs to the dependant.
+      if (future instanceof Request) future.parent = undefined;
+    }
     if (requests.length === 0) return;
     dependant.checkMayWait = (blocking) => {
       if (blocking) for (const request of requests) request.checkNotBehindOwnTurn();

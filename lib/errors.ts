@@ -14,6 +14,12 @@ export class DeadlockError extends Error {
 }
 nameClass(DeadlockError, 'DeadlockError');
 
+/** The channel is closed: it takes no further value, and has none left. */
+export class ChannelClosedError extends Error {
+  readonly code: string = 'ERR_CHANNEL_CLOSED';
+}
+nameClass(ChannelClosedError, 'ChannelClosedError');
+
 /** A stated limit was reached. The message names the limit and the way out. */
 export class LimitError extends Error {
   readonly code: string = 'ERR_LIMIT';

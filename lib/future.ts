@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers';
 import { currentRunning, type Running } from './lane/running';
 import { NO_HANDLE, type Handle } from './native/addon';
 import { native, reals, words } from './native/connection';
-import { Real, Word } from './native/protocol';
+import { Outcome, Real, Word } from './native/protocol';
 import { seat } from './native/seat';
 import { collectResults, expectResult, type Recipient } from './results';
 
@@ -10,7 +10,7 @@ import { collectResults, expectResult, type Recipient } from './results';
  * A result to come: `await` it, or block on it with `wait`.
  *
  * A failure is never dropped. Awaiting, waiting, joining its group or depending on it observes it. Otherwise it fails
- * the parent task, and at the top level it is an unhandled rejection. An unobserved cancellation is no
+ * the parent task, and is thrown from any channel, select or turn that the parent is waiting on; at the top level it is an unhandled rejection. An unobserved cancellation is no
  * failure. A Future has Promise's interface, and makes a real promise only when `then` is called.
  */
 export interface Future<T> extends Promise<T> {
@@ -18,7 +18,9 @@ export interface Future<T> extends Promise<T> {
   readonly state: 'pending' | 'fulfilled' | 'rejected';
   /**
    * A queued task never starts. A running one sees its signal abort and its waits throw; the future
-   * rejects with an AbortError once it has stopped.
+   * rejects with an AbortError once it has stopped. A task started outside any task, or with `timeout`,
+   * `signal` or `dedicated`, is stopped by force after `grace`, with its descendants. An async task that
+   * shares its lane is abandoned instead, so that its neighbours finish.
    */
   cancel(reason?: unknown): void;
 }
@@ -35,9 +37,19 @@ const STATE_NAMES = ['pending', 'fulfilled', 'rejected'] as const;
 /** A failure keeps its handle until it is observed, so that the runtime can still be told. */
 const unobserved = new FinalizationRegistry<Handle>((handle) => native.release(handle));
 
-const recentFailures: { handle: Handle }[] = [];
+const recentFailures: NativeFuture[] = [];
+
+/** @internal A failure that would be an unhandled rejection if the event loop could turn. */
+export function findUnreportedFailure(): NativeFuture | undefined {
+  while (recentFailures.length > 0 && recentFailures[recentFailures.length - 1].handle === NO_HANDLE)
+    recentFailures.pop();
+  return recentFailures.find(({ handle }) => handle !== NO_HANDLE && native.awaitsObserver(handle));
+}
+
+let reportIsDue = false;
 
 function reportRecentFailures(): void {
+  reportIsDue = false;
   for (const { handle } of recentFailures.splice(0)) if (handle !== NO_HANDLE) native.reportIfOrphan(handle);
 }
 
@@ -49,6 +61,8 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
   readonly id = reals[Real.Id];
   status = State.Pending;
   value: unknown = undefined;
+  /** How it was rejected. */
+  failure = Outcome.Pending;
   cancelReason: unknown = undefined;
   /** The task that started this one and is cancelled with it, if there is such. */
   parent: Running | undefined = undefined;
@@ -57,12 +71,12 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
   private resolve: ((value: unknown) => void) | undefined = undefined;
   private reject: ((error: unknown) => void) | undefined = undefined;
 
-  /** Made right after the call that returned `handle`. `subject` names it in errors. */
+  /** Made right after the call that returned `handle`, if it needed one. `subject` names it in errors. */
   constructor(
     public handle: Handle,
     readonly subject: { readonly name: string },
   ) {
-    expectResult(handle, this);
+    if (handle !== NO_HANDLE) expectResult(handle, this);
   }
 
   get [Symbol.toStringTag](): string {
@@ -112,9 +126,15 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
     }
     this.observed = true;
     words[Word.Starter] = caller.handle;
-    native.noteAwait(this.handle);
-    // A child is cancelled with the caller. Any other future would keep it waiting.
-    return caller === this.parent ? promise : caller.untilCancelled(promise, () => this.withdraw?.());
+    words[Word.Target] = this.handle;
+    native.noteAwait();
+    // A child or a request is cancelled with the caller. Any other future would keep it waiting.
+    if (caller === this.parent) return promise;
+    this.parent = undefined;
+    return caller.untilCancelled(promise, () => {
+      this.withdraw?.();
+      return this.status !== State.Fulfilled;
+    });
   }
 
   protected makePromise(): Promise<T> {
@@ -134,6 +154,20 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
   /** For a request: its waiter has given up. */
   withdraw?(): void;
 
+  /** Nothing says that it will ever settle: some other task has to do its part. */
+  get isOpenEnded(): boolean {
+    return false;
+  }
+
+  /** A failure that nothing has observed ends a wait for it. */
+  get endsOnFailure(): boolean {
+    return false;
+  }
+
+  protected dropCallbacks(): void {
+    this.promise = this.resolve = this.reject = undefined;
+  }
+
   observe(): void {
     if (this.observed) return;
     this.observed = true;
@@ -149,14 +183,17 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
 
   /** Rejects with `error` whatever the runtime has delivered or would, and without that being a failure. */
   protected abandon(error: Error): void {
-    this.observe();
+    if (this.status === State.Rejected) this.observe();
     if (this.status === State.Pending) {
       expectResult(this.handle, undefined);
       native.release(this.handle);
     }
     this.handle = NO_HANDLE;
     this.status = State.Rejected;
+    this.failure = Outcome.Cancelled;
     this.value = error;
+    rejections.count++;
+    this.reject?.(error);
   }
 
   private reportObserved(): void {
@@ -178,11 +215,12 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
     this.resolve?.(value);
   }
 
-  onError(error: unknown, keepsHandle: boolean): void {
+  onError(error: unknown, outcome: Outcome): void {
     this.status = State.Rejected;
+    this.failure = outcome;
     this.value = error;
     rejections.count++;
-    if (!keepsHandle) this.handle = NO_HANDLE;
+    if (outcome <= Outcome.Cancelled) this.handle = NO_HANDLE;
     else if (this.observed) this.reportObserved();
     else this.awaitObserver();
     this.reject?.(error);
@@ -191,6 +229,8 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
   /** As with a promise, the code that is running or about to resume may still observe the failure. */
   private awaitObserver(): void {
     unobserved.register(this, this.handle, this);
-    if (recentFailures.push(this) === 1) setImmediate(reportRecentFailures);
+    recentFailures.push(this);
+    if (!reportIsDue) setImmediate(reportRecentFailures);
+    reportIsDue = true;
   }
 }

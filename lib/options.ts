@@ -33,14 +33,24 @@ function numberThat(fits: (value: number) => boolean, expected: string): Check {
   };
 }
 
-export function integer(least: number, most: number): Check {
+export function integer(least: number, most: number, alternative?: string): Check {
   return numberThat(
     (value) => Number.isInteger(value) && value >= least && value <= most,
-    `a whole number from ${least} to ${most}`,
+    `a whole number from ${least} to ${most}${alternative ? `, ${alternative}` : ''}`,
   );
 }
 
-export const milliseconds = numberThat((value) => value >= 0, 'a number of milliseconds, 0 or more');
+export function millisecondsFrom(least: number): Check {
+  return numberThat((value) => value >= least, `a number of milliseconds, ${least} or more`);
+}
+
+export const milliseconds = millisecondsFrom(0);
+
+/** By its shape, as Node does: it may come from another realm. */
+export const abortSignal: Check = (value, name) => {
+  const isSignal = typeof value === 'object' && value !== null && 'aborted' in value && 'addEventListener' in value;
+  if (!isSignal) throw wrongType(name, 'an AbortSignal', value);
+};
 
 /** A misspelt option is an error, since ignoring it would change the program silently. */
 export function checkOptions<T extends object>(caller: string, options: T, checks: Record<keyof T, Check>): void {

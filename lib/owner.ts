@@ -1,7 +1,7 @@
 // The owner's side of the addon's hooks.
 import { OBSERVER_FAILED } from './errors';
 import { NativeFuture } from './future';
-import { startLane } from './lane/start';
+import { startLane, terminateLane } from './lane/start';
 import { hooks, native, words } from './native/connection';
 import { Word } from './native/protocol';
 import { collectResults, deliverResults } from './results';
@@ -29,6 +29,7 @@ function serve(): void {
 export function becomeOwner(): void {
   hooks.serve = serve;
   hooks.startLane = startLane;
+  hooks.terminateLane = terminateLane;
   process.on('beforeExit', () => rejectUnobserved(true));
   process.on('exit', () => native.prepareForExit());
 }

@@ -1,6 +1,6 @@
 // Hands the results in the mailbox to the objects that expect them.
 import { decodeValue } from './codec/decode';
-import { AbortError, DeadlockError, LaneLostError, LimitError } from './errors';
+import { AbortError, ChannelClosedError, DeadlockError, LaneLostError, LimitError, TimeoutError } from './errors';
 import type { Handle } from './native/addon';
 import { HEADER_BYTES, incoming, incomingWords, native, words } from './native/connection';
 import { Header, Outcome, Word } from './native/protocol';
@@ -10,7 +10,8 @@ export interface Recipient {
   readonly subject: { readonly name: string };
   readonly cancelReason: unknown;
   onValue(value: unknown): void;
-  onError(error: unknown, keepsHandle: boolean): void;
+  /** After an outcome beyond Cancelled, the recipient has to release the handle. */
+  onError(error: unknown, outcome: Outcome): void;
 }
 
 const recipients: (Recipient | undefined)[] = [];
@@ -41,7 +42,16 @@ function textOf(header: number): string {
 export function readValue(header: number): unknown {
   const outcome = incomingWords[header + Header.Outcome] as Outcome;
   if (outcome === Outcome.Value) return decodeValue(header);
+  if (outcome === Outcome.Selected) return readChoice(header);
   return outcome === Outcome.Text ? textOf(header) : undefined;
+}
+
+/** Rewrites the record into that of the chosen case. */
+function readChoice(header: number): { key: string; value: unknown } {
+  const key = native.takeChoice(incomingWords[header + Header.FirstAttachment]++);
+  incomingWords[header + Header.Attachments]--;
+  incomingWords[header + Header.Outcome] = words[Word.Choice];
+  return { key, value: readValue(header) };
 }
 
 function cancellation({ subject, cancelReason }: Recipient, header: number): Error {
@@ -64,6 +74,10 @@ function errorOf(recipient: Recipient, outcome: Outcome, header: number): unknow
       return new LimitError(`"${recipient.subject.name}" could not run: ${textOf(header)}`);
     case Outcome.Deadlock:
       return new DeadlockError(`"${recipient.subject.name}" could never end: ${textOf(header)}`);
+    case Outcome.Timeout:
+      return new TimeoutError(textOf(header));
+    case Outcome.Closed:
+      return new ChannelClosedError(`"${recipient.subject.name}" found the channel closed`);
     default:
       return decodeValue(header);
   }
@@ -81,7 +95,7 @@ function deliver(recipient: Recipient, header: number): void {
     fulfilled = false;
   }
   if (fulfilled) recipient.onValue(value);
-  else recipient.onError(value, outcome > Outcome.Cancelled);
+  else recipient.onError(value, outcome);
 }
 
 /** Delivers what the last call to the addon left in the mailbox. False if that was nothing. */

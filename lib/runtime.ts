@@ -4,12 +4,15 @@ import { NativeFuture, type Future } from './future';
 import { joinEndedLanes } from './lane/start';
 import { addon } from './native/addon';
 import { native } from './native/connection';
+import type { Outcome } from './native/protocol';
 import { seat } from './native/seat';
-import { checkOptions, integer, milliseconds } from './options';
+import { checkOptions, integer, milliseconds, millisecondsFrom } from './options';
 
 export interface RuntimeOptions {
   /** Green-thread workers, and the default arena's slots. Default: the CPUs that this process may use. */
   workers?: number;
+  /** The time slice of the green scheduler. Default 10; Infinity turns preemption off. */
+  quantum?: number;
   /** Most JavaScript threads alive at once. Default max(32, 4 × workers). */
   maxLanes?: number;
   /** A lane idle for this long exits. Default 30 000. */
@@ -20,9 +23,14 @@ export interface RuntimeOptions {
 let running = seat !== undefined;
 let shutdowns = 0;
 
-function start({ workers = availableParallelism(), maxLanes, idleTimeout = 30_000 }: RuntimeOptions): boolean {
+function start({
+  workers = availableParallelism(),
+  quantum = 10,
+  maxLanes,
+  idleTimeout = 30_000,
+}: RuntimeOptions): boolean {
   maxLanes ??= Math.min(Math.max(32, 4 * workers), addon.mostLanes);
-  const started = native.start({ workers, maxLanes, idleTimeout });
+  const started = native.start({ workers, quantum, maxLanes, idleTimeout });
   running = shutdowns === 0;
   return started;
 }
@@ -41,6 +49,7 @@ export function defaultSlots(): number {
 export function init(options: RuntimeOptions = {}): void {
   checkOptions('init()', options, {
     workers: integer(1, addon.mostSlots),
+    quantum: millisecondsFrom(1),
     maxLanes: integer(1, addon.mostLanes),
     idleTimeout: milliseconds,
   });
@@ -57,8 +66,18 @@ class Shutdown extends NativeFuture<void> {
     super.onValue(value);
   }
 
+  override onError(error: unknown, outcome: Outcome): void {
+    shutdowns--;
+    super.onError(error, outcome);
+  }
+
+  override checkMayWait(blocking: boolean): void {
+    if (!blocking || !native.hasEntered()) return;
+    throw new DeadlockError('shutdown() waits for every execute(), this one included. Wait for it from outside');
+  }
+
   protected override makePromise(): Promise<void> {
-    return super.makePromise().then(joinEndedLanes);
+    return super.makePromise().finally(joinEndedLanes);
   }
 
   /** A shutdown cannot be called off. */
@@ -66,15 +85,17 @@ class Shutdown extends NativeFuture<void> {
 }
 
 /**
- * Lets every task finish, then ends the runtime's threads. Optional too: pending tasks keep the process
- * alive and idle threads do not. The runtime can start again afterwards.
+ * Lets every task finish, then ends the runtime's threads. After `timeout` it cancels the rest, and
+ * rejects with their names. Optional too: pending tasks keep the process alive and idle threads do not.
+ * The runtime can start again afterwards.
  */
-export function shutdown(): Future<void> {
+export function shutdown(options: { timeout?: number } = {}): Future<void> {
+  checkOptions('shutdown()', options, { timeout: milliseconds });
   if (seat)
     throw new DeadlockError(
       'shutdown() waits for every lane, so it cannot be called on one. Call it under `if (isMain())`',
     );
   running = false;
   shutdowns++;
-  return new Shutdown(native.shutDown(), { name: 'shutdown()' });
+  return new Shutdown(native.shutDown(options.timeout), { name: 'shutdown()' });
 }

@@ -7,7 +7,8 @@ import { NO_HANDLE, type Handle } from './native/addon';
 import { native, words } from './native/connection';
 import { TaskFlag, Word } from './native/protocol';
 import { ensureStarted } from './runtime';
-import { TaskDefinition, notATask, type Args, type Task } from './task';
+import { SignalledFuture } from './signalled';
+import { TaskDefinition, notATask, type Args, type Task, type TaskOptions } from './task';
 import { placeTurns } from './turn';
 
 /** @internal */
@@ -25,6 +26,12 @@ export function place(scheduler: Handle, group: Handle): void {
 /** @internal In the place of a scheduler: the task is held until its handle is run. */
 export const DEFERRED = -2;
 
+function stageDetails({ name, timeout, grace }: TaskOptions, aborted: boolean): void {
+  if (name !== undefined) native.nameNextTask(name);
+  if ((timeout ?? grace) !== undefined) native.limitNextTask(timeout, grace);
+  if (aborted) native.cancelNextTask();
+}
+
 function submit<R>(
   task: unknown,
   args: unknown[],
@@ -37,6 +44,7 @@ function submit<R>(
   ensureStarted();
   const deferred = scheduler === DEFERRED;
 
+  const aborted = task.hasDetails && task.options.signal?.aborted === true;
   const encoder = Encoder.begin(task, 'arguments');
   try {
     encoder.list(args, 0);
@@ -46,7 +54,8 @@ function submit<R>(
       if (!native.admits()) throw arenaClosed(`start "${task.name}"`);
     }
     dependencies?.stage(task);
-    placeTurns();
+    // A task that shares nothing with its caller cannot notice a turn, which may be an argument of an outer call.
+    if (encoder.shares) placeTurns();
     encoder.commit();
   } finally {
     encoder.end();
@@ -54,12 +63,13 @@ function submit<R>(
   place(deferred ? NO_HANDLE : scheduler, group);
   words[Word.Function] = functionId;
   words[Word.Flags] = dependencies ? task.flags | TaskFlag.HasDependencies : task.flags;
-  if (task.options.name !== undefined) native.nameNextTask(task.options.name);
+  if (task.hasDetails) stageDetails(task.options, aborted);
   if (deferred) native.defer();
   else native.spawn();
   const handle = words[Word.Handle];
   if (handle === NO_HANDLE) throw arenaClosed(`start "${task.name}"`);
-  const future = new NativeFuture<R>(handle, task);
+  const signal = task.hasDetails && task.options.signal;
+  const future = signal ? new SignalledFuture<R>(handle, task, signal) : new NativeFuture<R>(handle, task);
   if (group === NO_HANDLE && !task.options.detached) future.parent = currentRunning();
   return future;
 }

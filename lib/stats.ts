@@ -16,6 +16,8 @@ export interface Stats {
   steals: number;
   /** Calls of tbb::task::suspend, and parks of green threads. */
   suspensions: number;
+  /** Times that a task on the green scheduler lost its slot. */
+  preemptions: number;
   lanes: number;
 }
 

@@ -9,7 +9,7 @@ import { Trait } from './native/protocol';
 export type AnyFunction = (...args: unknown[]) => unknown;
 
 /** Tells any thread where a function is. */
-export type Address = { name: string; module: ModuleAddress } & (
+export type Address = { name: string; module: ModuleAddress; produces?: true } & (
   { identity: Identity } | { specifier: string; exportName: string }
 );
 
@@ -22,6 +22,7 @@ export class TaskFunction {
   /** What this thread has told the runtime. */
   private traits = 0;
   private knownAddress: Address | undefined = undefined;
+  private knownProducer: TaskFunction | undefined = undefined;
 
   constructor(private readonly describe: () => Address) {}
 
@@ -31,6 +32,11 @@ export class TaskFunction {
 
   get name(): string {
     return this.address.name;
+  }
+
+  /** The function that sends what this one yields into a stream. */
+  get producer(): TaskFunction {
+    return (this.knownProducer ??= new TaskFunction(() => ({ ...this.address, produces: true })));
   }
 
   ensureId(): number {

@@ -1,11 +1,12 @@
 import { ReferenceKind, revivers, toReference, type Reference } from './codec/references';
 import { withCode } from './errors';
-import { NativeFuture, type Future } from './future';
+import type { Future } from './future';
 import { currentRunning, starterHandle } from './lane/running';
 import { NO_HANDLE, type Handle } from './native/addon';
 import { native, words } from './native/connection';
 import { Word } from './native/protocol';
 import { Wrappers } from './native/wrappers';
+import { Request } from './request';
 import { DEFERRED, startTask } from './spawn';
 import type { Args, Task } from './task';
 import { Deferred, DeferredHandle, type TaskHandle } from './task-handle';
@@ -50,7 +51,7 @@ export class TaskGroup {
   /** Settles when every member has ended. The first failure cancels the group and is the rejection. */
   join(): Future<GroupStatus> {
     words[Word.Starter] = starterHandle();
-    const future = new NativeFuture<GroupStatus>(native.join(this.#handle), JOIN);
+    const future = new Request<GroupStatus>(native.join(this.#handle), JOIN);
     future.checkMayWait = (blocking) => {
       if (blocking) this.#checkNoHandleIsHeld();
     };

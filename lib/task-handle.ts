@@ -5,6 +5,7 @@ import type { Handle } from './native/addon';
 import { native } from './native/connection';
 import { ensureStarted } from './runtime';
 import { arenaClosed, place } from './spawn';
+import { placeTurns } from './turn';
 
 /** Counted by its group, but not scheduled yet. Disposing of it takes it out of the group. */
 export interface TaskHandle<R> extends Disposable {
@@ -42,6 +43,7 @@ export class Deferred {
 
   schedule(scheduler: Handle, group: Handle): void {
     ensureStarted();
+    placeTurns();
     place(scheduler, group);
     if (this.future.status === State.Pending && !native.schedule(this.future.handle)) {
       throw arenaClosed(`start "${this.future.subject.name}"`);

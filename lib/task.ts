@@ -4,13 +4,18 @@ import { withCode } from './errors';
 import type { Future } from './future';
 import { addressOfModule, type ModuleRef } from './module-ref';
 import { TaskFlag } from './native/protocol';
-import { checkOptions, ofType, show, wrongType } from './options';
+import { abortSignal, checkOptions, milliseconds, ofType, show, wrongType } from './options';
 import { TaskFunction, declareFunction, functionById } from './task-function';
 
 export interface TaskOptions {
   /** Shown in errors. Default: the function's name, else file and position. */
   name?: string;
-  /** Lets the task outlive the task that starts it. */
+  /** Cancels the task with a TimeoutError this long after it starts; time in the queue is free. */
+  timeout?: number;
+  signal?: AbortSignal;
+  /** How long a cancelled task may go on before it is stopped by force. Default 1000; 100 after a timeout. */
+  grace?: number;
+  /** Lets the task outlive the task that starts it, as a producer whose channel is returned must. */
   detached?: boolean;
   /** Gives an async task a lane to itself, so that it may `wait` and shares no other task's fate. */
   dedicated?: boolean;
@@ -21,23 +26,40 @@ declare const declaredWithTask: unique symbol;
 /** A function that any thread can find by its module. */
 export interface Task<A extends unknown[] = never, R = unknown> {
   readonly [declaredWithTask]: (...args: A) => R;
-  /** The same task with other options: `spawn(serve.with({ detached: true }), port)`. */
+  /** The same task with other options: `spawn(hash.with({ timeout: 500 }), password)`. */
   with(options: TaskOptions): Task<A, R>;
 }
 
 export type Args<A extends unknown[]> = { [K in keyof A]: A[K] | Future<A[K]> };
 
-const OPTION_CHECKS = { name: ofType('string'), detached: ofType('boolean'), dedicated: ofType('boolean') };
+const OPTION_CHECKS = {
+  name: ofType('string'),
+  timeout: milliseconds,
+  signal: abortSignal,
+  grace: milliseconds,
+  detached: ofType('boolean'),
+  dedicated: ofType('boolean'),
+};
 
 /** @internal */
 export class TaskDefinition {
   readonly flags: number;
+  /** It has options that the flags do not hold. */
+  readonly hasDetails: boolean;
 
   constructor(
     readonly source: TaskFunction,
     readonly options: TaskOptions,
+    moreFlags = 0,
   ) {
-    this.flags = (options.detached ? TaskFlag.Detached : 0) | (options.dedicated ? TaskFlag.Dedicated : 0);
+    const { name, timeout, signal, grace, detached, dedicated } = options;
+    this.flags =
+      moreFlags |
+      (detached ? TaskFlag.Detached : 0) |
+      (dedicated ? TaskFlag.Dedicated : 0) |
+      (timeout === undefined ? 0 : TaskFlag.HasTimeout) |
+      (signal ? TaskFlag.HasSignal : 0);
+    this.hasDetails = (name ?? timeout ?? signal ?? grace) !== undefined;
   }
 
   get name(): string {
@@ -51,6 +73,11 @@ export class TaskDefinition {
   with(options: TaskOptions): TaskDefinition {
     checkOptions('with()', options, OPTION_CHECKS);
     return new TaskDefinition(this.source, { ...this.options, ...options });
+  }
+
+  /** A stream that nobody reads would otherwise keep the process alive for ever. */
+  asProducer(): TaskDefinition {
+    return new TaskDefinition(this.source.producer, this.options, TaskFlag.Background);
   }
 
   [toReference](): Reference {

@@ -2,11 +2,12 @@
 import { send, sendError } from './codec/encode';
 import { ReferenceKind, revivers, toReference, type Reference } from './codec/references';
 import { AbortError, DeadlockError, withCode } from './errors';
-import { NativeFuture, State } from './future';
+import { State, type NativeFuture } from './future';
 import { currentRunning, starterHandle, type Running } from './lane/running';
 import { NO_HANDLE, type Handle } from './native/addon';
 import { native, words } from './native/connection';
-import { Access, Word } from './native/protocol';
+import { Access, Word, type Outcome } from './native/protocol';
+import { Request } from './request';
 
 const SUBJECTS = [{ name: 'AsyncValue.read()' }, { name: 'AsyncValue.write()' }, { name: 'AsyncValue.get()' }];
 
@@ -97,18 +98,22 @@ export class Turn {
       this.fail(error);
       throw error;
     }
+    placeTurns();
     native.finishTurn(this.handle);
     this.close();
   }
 
   fail(error: unknown): void {
+    placeTurns();
     sendError(SUBJECTS[this.access], error);
     native.failTurn(this.handle);
     this.close();
   }
 
   giveUp(): void {
-    if (this.isOpen) native.giveUpTurn(this.handle);
+    if (!this.isOpen) return;
+    placeTurns();
+    native.giveUpTurn(this.handle);
     this.close();
   }
 
@@ -134,12 +139,11 @@ function ask(value: Handle, access: Access): Handle {
 }
 
 /** The future of `read`, `write` or `get`. */
-export class TurnRequest extends NativeFuture {
+export class TurnRequest extends Request {
   readonly turn: Turn;
   private readonly number = requestsMade++;
   private readonly requester = currentRunning();
   private handedOver = false;
-  private withdrawn = false;
 
   /** `open` has this thread's requests on the same value, oldest first, until they are released or handed over. */
   constructor(
@@ -172,9 +176,14 @@ export class TurnRequest extends NativeFuture {
   }
 
   private endWithRequester(failed: boolean, error: unknown): void {
-    if (this.status !== State.Fulfilled || !this.isUsed) this.cancel();
-    else if (failed) this.turn.fail(error);
-    else this.turn.release();
+    if (this.status !== State.Fulfilled || !this.isUsed) {
+      this.dropCallbacks();
+      this.cancel();
+    } else if (failed) {
+      this.turn.fail(error);
+    } else {
+      this.turn.release();
+    }
   }
 
   handOver(): void {
@@ -186,16 +195,19 @@ export class TurnRequest extends NativeFuture {
     );
   }
 
-  override cancel(reason?: unknown): void {
-    if (this.status === State.Fulfilled && this.isUsed) return;
-    this.cancelReason ??= reason;
-    this.withdrawn = true;
-    this.turn.giveUp();
+  override get endsOnFailure(): boolean {
+    return true;
   }
 
-  override withdraw(): void {
-    this.withdrawn = true;
+  override get isOpenEnded(): boolean {
+    return true;
+  }
+
+  override cancel(reason?: unknown): void {
+    if (this.status === State.Rejected || (this.status === State.Fulfilled && (this.isUsed || !this.turn.isOpen)))
+      return;
     this.turn.giveUp();
+    this.abandon(new AbortError(`"${this.subject.name}" was cancelled`, reason === undefined ? {} : { cause: reason }));
   }
 
   override checkMayWait(blocking: boolean): void {
@@ -206,9 +218,8 @@ export class TurnRequest extends NativeFuture {
   checkNotBehindOwnTurn(): void {
     for (const earlier of this.open) {
       if (earlier.number >= this.number) return;
-      const conflicts = earlier.turn.access === Access.Write || this.turn.access === Access.Write;
       // Outside a task, other code of the thread may hold it, but is blocked just the same.
-      if (!conflicts || earlier.requester !== currentRunning()) continue;
+      if (earlier.requester !== currentRunning() || !this.conflictsWith(earlier.turn)) continue;
       this.cancel();
       throw new DeadlockError(
         `${this.subject.name} comes after a turn on the same value that the waiting code holds itself. Dispose of that one first`,
@@ -216,10 +227,14 @@ export class TurnRequest extends NativeFuture {
     }
   }
 
+  /** Two reads conflict too if a write has come between them. */
+  private conflictsWith(earlier: Turn): boolean {
+    if (earlier.access === Access.Write || this.turn.access === Access.Write) return true;
+    return this.turn.isOpen && native.findConflict([earlier.handle, this.turn.handle]) !== '';
+  }
+
   override onValue(value: unknown): void {
-    if (this.withdrawn) {
-      this.onError(new AbortError(`"${this.subject.name}" was cancelled`), false);
-    } else if (this.turn.access === Access.Peek) {
+    if (this.turn.access === Access.Peek) {
       this.turn.close();
       super.onValue(value);
     } else {
@@ -227,8 +242,8 @@ export class TurnRequest extends NativeFuture {
     }
   }
 
-  override onError(error: unknown, keepsHandle: boolean): void {
-    this.turn.close();
-    super.onError(error, keepsHandle);
+  override onError(error: unknown, outcome: Outcome): void {
+    this.turn.giveUp();
+    super.onError(error, outcome);
   }
 }

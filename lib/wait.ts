@@ -1,16 +1,16 @@
 import { DeadlockError, TimeoutError, withCode } from './errors';
-import { NativeFuture, State, rejections, type Future } from './future';
+import { NativeFuture, State, findUnreportedFailure, rejections, type Future } from './future';
 import { flushFinished, runBegun } from './lane/run';
 import { currentRunning, type Running } from './lane/running';
 import { NO_HANDLE } from './native/addon';
-import { native, reals, words } from './native/connection';
-import { Real, Wake, Word } from './native/protocol';
+import { native, words } from './native/connection';
+import { Help, Outcome, Wake, Word } from './native/protocol';
 import { checkOptions, milliseconds, show } from './options';
 import { deliverResults, runDeferred } from './results';
 import { placeTurns } from './turn';
 
 export interface WaitOptions {
-  /** Throws TimeoutError after this many milliseconds. The task runs on. */
+  /** Throws TimeoutError after this many milliseconds. A task runs on; a request is withdrawn. */
   timeout?: number;
 }
 
@@ -19,60 +19,128 @@ export function awaitTermination(): never {
   for (;;);
 }
 
-function giveUp(futures: NativeFuture[], error: unknown): never {
-  for (const future of futures) future.withdraw?.();
+const ALARM = { name: 'the timeout of wait()' };
+
+/** One call of `wait` for several futures, or with a timeout. */
+interface Terms {
+  futures: NativeFuture[];
+  /** Is rejected when the time is up. */
+  alarm: NativeFuture | undefined;
+}
+
+/** Waits for several futures that are running one of them on this stack. */
+const buried: { futures: NativeFuture[]; running: NativeFuture }[] = [];
+
+const isRejected = (future: NativeFuture): boolean => future.status === State.Rejected;
+
+/**
+ * A buried wait cannot throw a failure before the task on top of it has ended, and that task may be waiting
+ * for the one that failed. Functions that are known to wait for others are not run there to begin with.
+ */
+function unbury(): void {
+  for (const { futures, running } of buried) if (futures.some(isRejected)) running.cancel();
+}
+
+const isOutOfTime = (terms?: Terms): boolean => terms?.alarm !== undefined && isRejected(terms.alarm);
+
+/** Outside a task there is no parent to fail, and a blocked thread reports no unhandled rejection. */
+const strayFailure = (future: NativeFuture, waiter: Running | undefined): NativeFuture | undefined =>
+  !waiter && future.endsOnFailure ? findUnreportedFailure() : undefined;
+
+/** Throws if the wait for a future that is still pending has to end. */
+function checkWait(future: NativeFuture, waiter: Running | undefined, wake: Wake, terms?: Terms): void {
+  const failed = strayFailure(future, waiter);
+  let error = failed?.value;
+  if (waiter && wake === Wake.Cancelled) error = waiter.abortError;
+  else if (wake === Wake.Deadlock) error = new DeadlockError(`wait() could never end: ${native.refusal()}`);
+  else if (!failed && !isOutOfTime(terms)) return;
+  else if (!failed) error = new TimeoutError(`wait() timed out: "${future.subject.name}" is still pending`);
+  future.withdraw?.();
+  // A result that was already on its way must not be lost.
+  if (future.status !== State.Pending && future.failure !== Outcome.Cancelled) return;
+  if (failed?.value === error) failed?.observe();
   throw error;
 }
 
-/** Blocks until `future` settles. If it is one of `all`, the rejection of any future ends that too. */
-function block(future: NativeFuture, waiter: Running | undefined, deadline: number, all?: NativeFuture[]): void {
+function runBuried(futures: NativeFuture[], running: NativeFuture): void {
+  buried.push({ futures, running });
+  try {
+    runBegun();
+  } finally {
+    buried.pop();
+  }
+}
+
+function waitOnce(future: NativeFuture, waiter: Running | undefined, help: Help): Wake {
+  words[Word.Target] = future.handle;
+  words[Word.Starter] = waiter ? waiter.handle : NO_HANDLE;
+  words[Word.Help] = help;
+  native.wait();
+  const wake = words[Word.Wake] as Wake;
+  if (wake === Wake.Run) return wake;
+  if (wake === Wake.Stopping) awaitTermination();
+  deliverResults();
+  runDeferred();
+  return wake;
+}
+
+/** Blocks until `future` settles. With `terms`, the rejection of any future ends that too. */
+function block(future: NativeFuture, waiter: Running | undefined, help: Help, terms?: Terms): void {
   const rejectionsBefore = rejections.count;
   placeTurns();
-  if (future.status === State.Pending) future.checkMayWait?.(true);
+  future.checkMayWait?.(true);
   while (future.status === State.Pending) {
-    words[Word.Target] = future.handle;
-    words[Word.Starter] = waiter ? waiter.handle : NO_HANDLE;
-    reals[Real.Timeout] = deadline === Infinity ? Infinity : Math.max(deadline - performance.now(), 0);
-    native.wait();
-    const wake = words[Word.Wake] as Wake;
+    if (buried.length > 0 && future.isOpenEnded) unbury();
+    const wake = isOutOfTime(terms) || strayFailure(future, waiter) ? Wake.Done : waitOnce(future, waiter, help);
     if (wake === Wake.Run) {
-      runBegun();
-      continue;
+      if (terms) runBuried(terms.futures, future);
+      else runBegun();
+    } else if ((future.status as State) === State.Pending) {
+      checkWait(future, waiter, wake, terms);
     }
-    if (wake === Wake.Stopping) awaitTermination();
-    deliverResults();
-    runDeferred();
-    if ((future.status as State) !== State.Pending) break;
-    if (waiter && wake === Wake.Cancelled) giveUp(all ?? [future], waiter.abortError);
-    if (wake === Wake.Deadlock)
-      giveUp(all ?? [future], new DeadlockError(`wait() could never end: ${native.refusal()}`));
-    if (all && rejections.count !== rejectionsBefore) break;
-    if (deadline !== Infinity && performance.now() >= deadline) {
-      giveUp(all ?? [future], new TimeoutError(`wait() timed out: "${future.subject.name}" is still pending`));
-    }
+    if (terms && rejections.count !== rejectionsBefore) break;
   }
   flushFinished();
 }
 
-function waitForAll(futures: NativeFuture[], waiter: Running | undefined, deadline: number): unknown[] {
+/** Like Promise.all, this throws as soon as any has failed: the others may be waiting for that one. */
+function waitForAll(terms: Terms, waiter: Running | undefined): unknown[] {
+  const { futures, alarm } = terms;
   let rejectionsChecked = -1;
-  // Like Promise.all, this throws as soon as any has failed: the others may be waiting for that one.
   for (let next = 0; next < futures.length;) {
     if (rejectionsChecked !== rejections.count) {
       rejectionsChecked = rejections.count;
-      const failed = futures.find((future) => future.status === State.Rejected);
+      const failed = futures.find(isRejected);
       if (failed) {
+        for (const future of futures) future.withdraw?.();
         for (const future of futures) future.observe();
-        giveUp(futures, failed.value);
+        throw failed.value;
       }
     }
-    if (futures[next].status === State.Pending) block(futures[next], waiter, deadline, futures);
-    else next++;
+    const future = futures[next];
+    if (future.status !== State.Pending) next++;
+    else block(future, waiter, alarm ? Help.None : next + 1 < futures.length ? Help.SelfSufficient : Help.Any, terms);
   }
   return futures.map((future) => {
     future.observe();
     return future.unwrap();
   });
+}
+
+function waitOnTerms(futures: NativeFuture[], waiter: Running | undefined, timeout: number): unknown[] {
+  let alarm: NativeFuture | undefined;
+  if (timeout !== Infinity && futures.some((future) => future.state === 'pending')) {
+    words[Word.Starter] = waiter ? waiter.handle : NO_HANDLE;
+    alarm = new NativeFuture(native.startAlarm(timeout), ALARM);
+  }
+  try {
+    return waitForAll({ futures, alarm }, waiter);
+  } catch (error) {
+    for (const future of futures) future.withdraw?.();
+    throw error;
+  } finally {
+    alarm?.cancel();
+  }
 }
 
 function notAFuture(value: unknown): TypeError {
@@ -94,19 +162,17 @@ export function wait<F extends readonly Future<unknown>[] | []>(
   options?: WaitOptions,
 ): { -readonly [K in keyof F]: Awaited<F[K]> };
 export function wait(target: unknown, options?: WaitOptions): unknown {
-  let deadline = Infinity;
-  if (options !== undefined) {
-    checkOptions('wait()', options, { timeout: milliseconds });
-    deadline = performance.now() + (options.timeout ?? Infinity);
-  }
+  if (options !== undefined) checkOptions('wait()', options, { timeout: milliseconds });
+  const timeout = options?.timeout ?? Infinity;
   const waiter = currentRunning();
   waiter?.checkMayBlock();
   if (target instanceof NativeFuture) {
-    block(target, waiter, deadline);
+    if (timeout !== Infinity) return waitOnTerms([target], waiter, timeout)[0];
+    if (target.status === State.Pending) block(target, waiter, Help.Any);
     target.observe();
     return target.unwrap() as unknown;
   }
   if (!Array.isArray(target)) throw notAFuture(target);
   for (const item of target) if (!(item instanceof NativeFuture)) throw notAFuture(item);
-  return waitForAll(target as NativeFuture[], waiter, deadline);
+  return waitOnTerms(target as NativeFuture[], waiter, timeout);
 }

@@ -16,7 +16,7 @@ export interface Subject {
   readonly name: string;
 }
 
-const BOUND_TO_THREAD = ['Future', 'TaskHandle', 'DebugScheduler'];
+const BOUND_TO_THREAD = ['Future', 'TaskHandle', 'DebugScheduler', 'Stream'];
 
 const tagOf = (value: object): string => Object.prototype.toString.call(value).slice('[object '.length, -1);
 
@@ -66,6 +66,11 @@ export class Encoder {
   /** Committing will take buffers away from the caller. */
   get moves(): boolean {
     return this.memory?.moves === true;
+  }
+
+  /** The message may refer to something that other threads see too. */
+  get shares(): boolean {
+    return this.memory !== undefined || this.writer.attachments.length > 0;
   }
 
   /** Puts the message in the mailbox, for the next call to the addon. */

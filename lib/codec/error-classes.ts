@@ -1,9 +1,9 @@
-import { AbortError, DeadlockError, LaneLostError, LimitError, TimeoutError } from '../errors';
+import { AbortError, ChannelClosedError, DeadlockError, LaneLostError, LimitError, TimeoutError } from '../errors';
 
 /** The error classes that every thread has, and that an error therefore keeps. */
 const classes: { prototype: object; name: string }[] = [
   ...[Error, AggregateError, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError],
-  ...[AbortError, DeadlockError, LaneLostError, LimitError, TimeoutError],
+  ...[AbortError, ChannelClosedError, DeadlockError, LaneLostError, LimitError, TimeoutError],
 ];
 const BUILT_IN_CLASSES = classes.indexOf(AbortError);
 const DOM_EXCEPTION = classes.length;

@@ -8,6 +8,7 @@ export const enum ReferenceKind {
   Completer,
   AsyncValue,
   Turn,
+  Channel,
 }
 
 export interface Reference {

@@ -52,6 +52,9 @@ function specifierOf(address: Address): string {
   return address.module.commonJs ? address.module.file : address.module.url;
 }
 
+/** Filled in by stream.ts, which needs most of the library: makes a generator into the task of a stream. */
+export const producers = { wrap: (fn: AnyFunction): AnyFunction => fn };
+
 /** For when the function's module has been loaded, and has these exports. */
 function findFunction(source: TaskFunction, exports: Exports): AnyFunction {
   const { address } = source;
@@ -67,7 +70,7 @@ function findFunction(source: TaskFunction, exports: Exports): AnyFunction {
   const declared = findDeclared(module, address.identity);
   if (declared?.fn) {
     // Where the threads compile the module differently, it is still one function to the scheduler.
-    if (declared.id < 0) declared.id = source.id;
+    if (declared.id < 0 && !address.produces) declared.id = source.id;
     return declared.fn;
   }
   const message =
@@ -90,7 +93,8 @@ export function requireFunction(source: TaskFunction): AnyFunction {
 
 export async function loadFunction(source: TaskFunction): Promise<AnyFunction> {
   const [exports] = await loadModule(source.address.module, specifierOf(source.address));
-  const fn = findFunction(source, exports);
+  const found = findFunction(source, exports);
+  const fn = source.address.produces ? producers.wrap(found) : found;
   source.provide(fn);
   return fn;
 }

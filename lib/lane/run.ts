@@ -39,7 +39,7 @@ function loadAndInvoke(running: Running, args: unknown[]): void {
     flushFinished();
   };
   loadFunction(running.source).then(
-    (fn) => resume(() => invoke(running, fn, args)),
+    (fn) => resume(() => (running.isCancelled ? fail(running, running.abortError) : invoke(running, fn, args))),
     (error: unknown) => resume(() => fail(running, error)),
   );
 }
@@ -49,6 +49,7 @@ function invoke(running: Running, fn: AnyFunction, args: unknown[]): void {
   const mayShareLane =
     placement === Placement.SharedLane ||
     (placement === Placement.OwnLane && !source.has(Trait.ReturnsValue) && !running.isDedicated);
+  if (running.flags & TaskFlag.HasTimeout) native.startTimeout(running.handle);
   const outer = context.onStack;
   context.onStack = running;
   let result: unknown;
@@ -84,7 +85,7 @@ function awaitResult(running: Running, result: PromiseLike<unknown>, sharesLane:
     promise.catch(() => undefined);
     const message =
       `Task "${running.name}" returned a promise on the stack of a waiting task, where it could never settle. ` +
-      'It ran there because it had blocked or returned a plain value before. Declare it `async`';
+      'Declare it `async`, so that it runs on a lane';
     fail(running, withCode(new TypeError(message), 'ERR_UNDECLARED_ASYNC'));
     return;
   }
@@ -117,10 +118,14 @@ function finishWith(running: Running, future: NativeFuture): void {
   }
   future.observe();
   if (future.status === State.Pending) {
+    future.parent = undefined;
     words[Word.Size] = future.handle;
     leave(running, Outcome.Pending);
   } else if (future.status === State.Fulfilled) {
     succeed(running, future.value);
+  } else if (future.failure === Outcome.Cancelled) {
+    sendError(running, future.value);
+    leave(running, Outcome.Cancelled);
   } else {
     fail(running, future.value);
   }

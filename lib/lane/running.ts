@@ -104,11 +104,11 @@ export class Running {
     });
   }
 
-  untilCancelled<T>(promise: Promise<T>, onCancel: () => void): Promise<T> {
+  /** `giveUp` returns false if the promise has its value after all. */
+  untilCancelled<T>(promise: Promise<T>, giveUp: () => boolean): Promise<T> {
     return new Promise((resolve, reject) => {
       const forget = this.whenCancelled(() => {
-        onCancel();
-        reject(this.abortError);
+        if (giveUp()) reject(this.abortError);
       });
       void promise.then(resolve, reject).then(forget);
     });
@@ -131,6 +131,10 @@ export class Running {
     }
   }
 
+  get hasEnded(): boolean {
+    return this.handle === NO_HANDLE;
+  }
+
   get isDedicated(): boolean {
     return (this.flags & TaskFlag.Dedicated) !== 0;
   }
@@ -151,11 +155,17 @@ export class Running {
     });
   }
 
+  private get isAsync(): boolean {
+    return this.isPending || this.source.has(Trait.DeclaredAsync);
+  }
+
+  get mayBlock(): boolean {
+    return this.placement === Placement.WaitingStack || this.isDedicated || (!this.isAsync && context.pending === 0);
+  }
+
   checkMayBlock(): void {
-    if (this.placement === Placement.WaitingStack || this.isDedicated) return;
-    const isAsync = this.isPending || this.source.has(Trait.DeclaredAsync);
-    if (!isAsync && context.pending === 0) return;
-    if (!isAsync) this.source.learn(Trait.Waits);
+    if (this.mayBlock) return;
+    if (!this.isAsync) this.source.learn(Trait.Waits);
     const message =
       `wait() would block the other async tasks on the lane of "${this.name}". ` +
       'Use await, or give the task the option { dedicated: true }';

@@ -11,6 +11,15 @@ const EXTRA_STACK_MB = 1;
 
 const stages = new Map<Worker, Int32Array>();
 
+const workers: (Worker | undefined)[] = [];
+
+export function terminateLane(index: number): void {
+  const worker = workers[index];
+  const stage = worker && stages.get(worker);
+  if (stage) Atomics.store(stage, 0, Stage.Ending);
+  void worker?.terminate();
+}
+
 /** Resolves once Node has joined the threads of the lanes that have ended. */
 export async function joinEndedLanes(): Promise<void> {
   const ending = [...stages].filter(([, stage]) => (Atomics.load(stage, 0) as Stage) === Stage.Ending);
@@ -38,9 +47,11 @@ export function startLane(index: number): void {
     worker.on('error', (error) => onEnd(inspect(error)));
     worker.on('exit', (code) => {
       stages.delete(worker);
+      if (workers[index] === worker) workers[index] = undefined;
       onEnd(`it exited with code ${code}`);
     });
     stages.set(worker, stage);
+    workers[index] = worker;
     worker.unref();
   } catch (error) {
     onEnd(inspect(error));

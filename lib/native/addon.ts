@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import type { Stats } from '../stats';
 import type { Topology } from '../topology';
-import type { Access, AttachmentKind, Hold, Outcome, Priority, Trait, Wake } from './protocol';
+import type { Access, AttachmentKind, CaseKind, Hold, Outcome, Priority, Trait, Wake } from './protocol';
 import { seat } from './seat';
 
 /** This thread's number for a native object. */
@@ -30,6 +30,8 @@ interface ClientCalls {
 
   // These add to the next task that is made.
   nameNextTask(name: string): void;
+  limitNextTask(timeout: number | undefined, grace: number | undefined): void;
+  cancelNextTask(): void;
   dependOn(future: Handle): void;
   dependOnResult(outcome: Outcome): void;
   dependOnTurn(turn: Handle): void;
@@ -37,6 +39,7 @@ interface ClientCalls {
 
   markLoaded(functionId: number): void;
   nameOf(running: Handle): string;
+  startTimeout(running: Handle): void;
   isCancelled(running: Handle): boolean;
   watchCancellation(running: Handle): Handle;
   takeDependency(running: Handle, index: number): void;
@@ -55,8 +58,27 @@ interface ClientCalls {
   observe(future: Handle): void;
   reportIfOrphan(failure: Handle): void;
   cancel(future: Handle): void;
+  awaitsObserver(failure: Handle): boolean;
   /** `observe`, by the task in Word.Starter. */
-  noteAwait(future: Handle): void;
+  noteAwait(): void;
+
+  sleep(): void;
+  startAlarm(delay: number): Handle;
+  yieldNow(mayBlock: boolean): Handle;
+
+  makeChannel(capacity: number): Handle;
+  /** These leave NO_HANDLE if they are done at once. */
+  send(): void;
+  receive(): void;
+  closeChannel(channel: Handle, withError: boolean): void;
+  closeAfter(channel: Handle, producer: Handle): void;
+  isClosed(channel: Handle): boolean;
+  /** A future without a handle counts as fulfilled. */
+  addCase(kind: CaseKind, key: string, channelOrFuture: Handle): void;
+  dropCases(count: number): void;
+  select(count: number): Handle;
+  /** Returns the key, and leaves the case's outcome in Word.Choice. */
+  takeChoice(attachment: number): string;
 
   makeCompleter(): Handle;
   complete(completer: Handle, outcome: Outcome): void;
@@ -95,6 +117,7 @@ interface ClientCalls {
   enter(arena: Handle): Wake;
   leave(): Wake;
   isInside(arena: Handle): boolean;
+  hasEntered(): boolean;
   idle(arena: Handle): Handle;
   close(arena: Handle): Handle;
 
@@ -109,8 +132,8 @@ interface ClientCalls {
 interface OwnerCalls {
   readonly key: number;
   /** False if the runtime is running. */
-  start(options: { workers: number; maxLanes: number; idleTimeout: number }): boolean;
-  shutDown(): Handle;
+  start(options: { workers: number; quantum: number; maxLanes: number; idleTimeout: number }): boolean;
+  shutDown(timeout: number | undefined): Handle;
   failToStart(index: number, cause: string): void;
   prepareForExit(): void;
   /** `collect`, which also says whether there are failures to take. */
@@ -138,6 +161,7 @@ export interface Mailbox {
 export interface Hooks {
   serve: () => void;
   startLane: (index: number) => void;
+  terminateLane: (index: number) => void;
   exit: () => void;
 }
 

@@ -20,6 +20,7 @@ export const hooks: Partial<Hooks> = {};
 const forwarders: Hooks = {
   serve: () => hooks.serve?.(),
   startLane: (index) => hooks.startLane?.(index),
+  terminateLane: (index) => hooks.terminateLane?.(index),
   exit: () => hooks.exit?.(),
 };
 const mailbox = { words, reals, outgoing, incoming };

@@ -3,8 +3,8 @@
 #include <map>
 #include <memory>
 
-#include "addon/backing_store.h"
 #include "addon/binding.h"
+#include "addon/v8_calls.h"
 #include "green/green_engine.h"
 #include "tbb/tbb_engine.h"
 
@@ -54,7 +54,10 @@ Napi::Value connectLane(const Napi::CallbackInfo& info) {
 }
 
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {
-  BackingStore::requireSupport(env);
+  if (const char* missing = v8Calls().missing) {
+    throw Napi::Error::New(env, std::string("green-arena needs the V8 function ") + missing +
+                                    ", which this runtime does not export. Use Node.js 20 or later.");
+  }
   exports["connectOwner"] = Napi::Function::New(env, connectOwner);
   exports["connectLane"] = Napi::Function::New(env, connectLane);
   exports["mostSlots"] = kMostSlots;

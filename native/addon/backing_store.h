@@ -5,20 +5,14 @@
 #include <memory>
 #include <span>
 
+#include "addon/v8_calls.h"
 #include "core/ref.h"
-
-namespace v8 {
-class BackingStore;
-}
 
 namespace ga {
 
 /// The memory of an ArrayBuffer or SharedArrayBuffer, on its way to another isolate.
 class BackingStore final : public Shared {
  public:
-  /// Throws unless this Node exports the V8 calls that are needed; Node-API has none for this.
-  static void requireSupport(Napi::Env env);
-
   /// Detaches `buffer`.
   static Ref<BackingStore> move(Napi::ArrayBuffer buffer);
   static Ref<BackingStore> share(Napi::Value sharedBuffer);

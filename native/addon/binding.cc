@@ -1,6 +1,5 @@
 #include "addon/binding.h"
 
-#include <cmath>
 #include <cstring>
 
 namespace ga {
@@ -60,7 +59,12 @@ Napi::Object Binding::create(Napi::Env env, std::shared_ptr<Runtime> runtime, La
   binding->exportHot<&Binding::wait>(exports, "wait");
   binding->exportHot<&Binding::collect>(exports, "collect");
   binding->exportHot<&Binding::finish>(exports, "finish");
+  binding->exportHot<&Binding::noteAwait>(exports, "noteAwait");
+  binding->exportHot<&Binding::sleep>(exports, "sleep");
+  binding->exportHot<&Binding::send>(exports, "send");
+  binding->exportHot<&Binding::receive>(exports, "receive");
   binding->exportValues(exports);
+  binding->exportChannels(exports);
   binding->exportFutures(exports);
   binding->exportRunning(exports);
   binding->exportGroups(exports);
@@ -82,6 +86,7 @@ Napi::Object Binding::create(Napi::Env env, std::shared_ptr<Runtime> runtime, La
     auto* self = static_cast<Binding*>(data);
     self->staged_.clear();
     self->extras_.reset();
+    self->cases_.clear();
     self->received_.clear();
     self->client_.detach();
     self->thread_.close([self, hook] {
@@ -147,9 +152,7 @@ void Binding::putBegun() {
 }
 
 Client::Call Binding::takeCall() {
-  const uint64_t id = client_.nextId();
-  real(Real::Id) = static_cast<double>(id);
-  return {id, client_.function(word(Word::Function)), static_cast<uint8_t>(word(Word::Flags)), takeOutgoing(),
+  return {newId(), client_.function(word(Word::Function)), static_cast<uint8_t>(word(Word::Flags)), takeOutgoing(),
           extras_ ? &*extras_ : nullptr};
 }
 
@@ -186,15 +189,53 @@ void Binding::serveOwner() {
 
 void Binding::wait() {
   finish();
-  const double timeout = real(Real::Timeout);
-  const Time deadline = std::isinf(timeout) ? kNever : Clock::now() + fromMilliseconds(timeout);
-  const Wake wake = client_.wait(client_.get<Future>(word(Word::Target)), starter(), deadline);
+  const Wake wake =
+      client_.wait(client_.get<Future>(word(Word::Target)), starter(), static_cast<Help>(word(Word::Help)));
   word(Word::Wake) = static_cast<int32_t>(wake);
   if (wake == Wake::Run) {
     putBegun();
   } else {
     collect();
   }
+}
+
+void Binding::noteAwait() {
+  auto& future = client_.get<Future>(word(Word::Target));
+  Task& task = *starter();
+  future.observe();
+  if (Request* request = future.asRequest()) task.awaitRequest(*request);
+  if (Director* director = client_.directorFor(&task)) director->noteAwait(&task, future);
+}
+
+void Binding::sleep() {
+  newId();
+  word(Word::Handle) = client_.sleepFor(fromMilliseconds(real(Real::Delay)), starter());
+}
+
+// What can be done at once needs no future, and leaves kNoHandle.
+bool Binding::mayExchangeAtOnce() {
+  newId();
+  word(Word::Handle) = kNoHandle;
+  Task* const task = starter();
+  if (task) task->noteWaitForOthers();
+  return !task || !task->isCancelled();
+}
+
+void Binding::send() {
+  auto& channel = client_.get<Channel>(word(Word::Target));
+  Message value = takeOutgoing();
+  if (!mayExchangeAtOnce() || !channel.trySend(value)) exchange(CaseKind::Send, channel, std::move(value));
+}
+
+void Binding::receive() {
+  auto& channel = client_.get<Channel>(word(Word::Target));
+  Message value;
+  if (!mayExchangeAtOnce() || !channel.tryReceive(value)) {
+    exchange(CaseKind::Receive, channel, {});
+    return;
+  }
+  resetIncoming();
+  putIncoming(kNoHandle, {Outcome::Value, std::move(value)});
 }
 
 void Binding::next() {

@@ -52,10 +52,24 @@ class Binding {
   void finish();
   void collect();
   void serveOwner();
+  void noteAwait();
+  void sleep();
+  bool mayExchangeAtOnce();
+  void send();
+  void receive();
+  /// The id of the future that is being made, which JavaScript reads from the mailbox.
+  uint64_t newId() {
+    const uint64_t id = client_.nextId();
+    real(Real::Id) = static_cast<double>(id);
+    return id;
+  }
 
   // Everything else.
   void exportValues(Napi::Object exports);
   void exportFutures(Napi::Object exports);
+  void exportChannels(Napi::Object exports);
+  [[gnu::noinline]] void exchange(CaseKind kind, Channel& channel, Message&& value);
+  std::vector<Case> takeCases(Napi::Value count);
   void exportRunning(Napi::Object exports);
   void exportGroups(Napi::Object exports);
   void exportTurns(Napi::Object exports);
@@ -70,10 +84,16 @@ class Binding {
   /// Addresses `future` to this thread, and only then has `arrange` see to its result. Returns its handle.
   template <class Arrange>
   Napi::Value expect(Arguments info, const Ref<Future>& future, Interest interest, Arrange arrange) {
-    real(Real::Id) = static_cast<double>(client_.nextId());
+    newId();
     const Handle handle = client_.expect(future, interest);
     arrange(future);
     return Napi::Number::New(info.Env(), handle);
+  }
+  /// Likewise for a request of the running task.
+  template <class Start>
+  Napi::Value request(Arguments info, const Ref<Request>& made, Start start) {
+    newId();
+    return Napi::Number::New(info.Env(), client_.request(made, Interest::Waits, starter(), start));
   }
   Task::Extras& extras();
 
@@ -89,6 +109,8 @@ class Binding {
   /// For the next outgoing message and task.
   Attachments staged_;
   std::optional<Task::Extras> extras_;
+  /// For the next select.
+  std::vector<Case> cases_;
   /// Of the incoming records.
   Attachments received_;
 };

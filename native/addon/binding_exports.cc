@@ -44,6 +44,7 @@ void Binding::exportRunning(Napi::Object exports) {
   const auto running = [this](Napi::Value handle) -> Task& { return client_.running(toInt(handle)); };
   exportCall(exports, "markLoaded", [this](Arguments info) { client_.markLoaded(client_.function(toInt(info[0]))); });
   exportCall(exports, "nameOf", [running](Arguments info) { return text(info, running(info[0]).name()); });
+  exportCall(exports, "startTimeout", [running](Arguments info) { running(info[0]).startTimeout(); });
   exportCall(exports, "isCancelled",
              [running](Arguments info) { return boolean(info, running(info[0]).isCancelled()); });
   exportCall(exports, "watchCancellation", [this, running](Arguments info) {
@@ -64,11 +65,14 @@ void Binding::exportOwner(Napi::Object exports) {
     options.workers = toInt(given.Get("workers"));
     options.limits.maxLanes = toInt(given.Get("maxLanes"));
     options.limits.idleTimeout = fromMilliseconds(toDouble(given.Get("idleTimeout")));
+    options.limits.quantum = fromMilliseconds(toDouble(given.Get("quantum")));
     return Napi::Boolean::New(info.Env(), runtime_->start(options));
   });
   exportCall(exports, "shutDown", [this](Arguments info) {
-    return expect(info, makeRef<Future>(), Interest::KeepsAlive,
-                  [&](const Ref<Future>& future) { runtime_->owner().shutDown(future); });
+    std::optional<Duration> timeout;
+    if (info[0].IsNumber()) timeout = fromMilliseconds(toDouble(info[0]));
+    return expect(info, makeRef<Request>(Request::Manner{.mustBeObserved = true}), Interest::KeepsAlive,
+                  [&](const Ref<Future>& future) { runtime_->owner().shutDown(future, timeout); });
   });
   exportCall(exports, "failToStart",
              [this](Arguments info) { runtime_->pool().failToStart(toInt(info[0]), toText(info[1])); });

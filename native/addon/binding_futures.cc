@@ -17,6 +17,14 @@ Task::Extras& Binding::extras() { return extras_ ? *extras_ : extras_.emplace();
 
 void Binding::exportFutures(Napi::Object exports) {
   exportCall(exports, "nameNextTask", [this](Arguments info) { extras().name = toText(info[0]); });
+  exportCall(exports, "limitNextTask", [this](Arguments info) {
+    if (info[0].IsNumber()) extras().timeout = fromMilliseconds(toDouble(info[0]));
+    if (info[1].IsNumber()) extras().grace = fromMilliseconds(toDouble(info[1]));
+  });
+  exportCall(exports, "cancelNextTask", [this](Arguments) {
+    extras().dependencies.push_back(makeRef<Future>());
+    extras().dependencies.back()->cancel();
+  });
   exportCall(exports, "dependOn",
              [this](Arguments info) { extras().dependencies.emplace_back(&held<Future>(info[0])); });
   exportCall(exports, "dependOnResult", [this](Arguments info) {
@@ -26,9 +34,10 @@ void Binding::exportFutures(Napi::Object exports) {
   exportCall(exports, "forgetNextTask", [this](Arguments) { extras_.reset(); });
   exportCall(exports, "admits", [this](Arguments info) { return boolean(info, client_.admits(placement())); });
   exportCall(exports, "observe", [this](Arguments info) { held<Future>(info[0]).observe(); });
-  exportCall(exports, "noteAwait", [this](Arguments info) {
-    held<Future>(info[0]).observe();
-    if (Director* director = client_.directorFor(starter())) director->noteAwait(*starter(), held<Future>(info[0]));
+
+  exportCall(exports, "awaitsObserver", [this](Arguments info) {
+    auto& failure = held<Future>(info[0]);
+    return boolean(info, !failure.isObserved() && (failure.isOrphan() || !failure.asRequest()));
   });
   exportCall(exports, "reportIfOrphan", [this](Arguments info) {
     auto& failure = held<Future>(info[0]);
@@ -44,9 +53,9 @@ void Binding::exportFutures(Napi::Object exports) {
   exportCall(exports, "isComplete",
              [this](Arguments info) { return boolean(info, held<Future>(info[0]).outcome() != Outcome::Pending); });
   exportCall(exports, "follow", [this](Arguments info) {
-    return expect(info, makeRef<CompleterFuture>(), Interest::Waits, [&](const Ref<Future>& follower) {
-      held<Future>(info[0]).listen([follower](const Result& result) { follower->settle(Result(result)); });
-    });
+    const Ref<Follower> follower = makeRef<Follower>(held<Future>(info[0]));
+    if (Task* task = starter()) task->noteWaitForOthers();
+    return request(info, follower, [&] { follower->start(); });
   });
 }
 
@@ -56,8 +65,8 @@ void Binding::exportGroups(Napi::Object exports) {
   exportCall(exports, "cancelGroup", [this](Arguments info) { held<Group>(info[0]).cancelTree(); });
   exportCall(exports, "join", [this](Arguments info) {
     auto& group = held<Group>(info[0]);
-    return expect(info, group.makeJoiner(), Interest::Waits,
-                  [&](const Ref<Future>& joiner) { group.join(joiner, starter()); });
+    const Ref<Request> joiner = group.makeJoiner(starter());
+    return request(info, joiner, [&] { group.join(joiner, starter()); });
   });
   exportCall(exports, "defer", [this](Arguments) {
     word(Word::Handle) = client_.defer(*placement().group, starter(), takeCall());
@@ -79,8 +88,9 @@ void Binding::exportTurns(Napi::Object exports) {
   exportCall(exports, "askTurn", [this](Arguments info) {
     const Ref<Turn> turn = makeRef<Turn>(held<AsyncValue>(info[0]), static_cast<Access>(toInt(info[1])), starter());
     word(Word::Handle) = client_.hold(turn);
-    client_.whenLost(word(Word::Handle), [turn](const Result& cause) { turn->finish(cause); });
-    return expect(info, turn->makeFuture(), Interest::Waits, [&](const Ref<Future>& future) { turn->notify(future); });
+    client_.whenLost(word(Word::Handle), starter(), [turn](const Result& cause) { turn->finish(cause); });
+    const Ref<Request> future = turn->makeFuture();
+    return request(info, future, [&] { turn->notify(future); });
   });
   exportCall(exports, "detachTurn", [this](Arguments info) { held<Turn>(info[0]).detach(); });
   exportCall(exports, "placeTurns", [turnsOf](Arguments info) { Turn::place(turnsOf(info[0])); });
@@ -88,8 +98,9 @@ void Binding::exportTurns(Napi::Object exports) {
              [turnsOf](Arguments info) { return text(info, Turn::findConflict(turnsOf(info[0]))); });
   exportCall(exports, "dependOnTurn", [this](Arguments info) {
     auto& turn = held<Turn>(info[0]);
-    extras().dependencies.push_back(turn.makeFuture());
-    turn.notify(extras().dependencies.back());
+    const Ref<Request> future = turn.makeFuture();
+    extras().dependencies.emplace_back(future);
+    turn.notify(future);
     extras().turns.emplace_back(&turn);
   });
   exportCall(exports, "commitTurn", [this](Arguments info) { held<Turn>(info[0]).commit(takeOutgoing()); });

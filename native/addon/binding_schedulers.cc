@@ -27,6 +27,7 @@ Napi::Value fromStats(const Napi::CallbackInfo& info, const Stats& stats) {
   result["cancelled"] = number(info, stats.cancelled);
   result["steals"] = number(info, stats.steals);
   result["suspensions"] = number(info, stats.suspensions);
+  result["preemptions"] = number(info, stats.preemptions);
   result["lanes"] = number(info, stats.lanes);
   return result;
 }
@@ -53,6 +54,7 @@ void Binding::exportSchedulers(Napi::Object exports) {
   exportCall(exports, "enter",
              [this](Arguments info) { return number(info, client_.enter(held<Scheduler>(info[0]), starter())); });
   exportCall(exports, "leave", [this](Arguments info) { return number(info, client_.leave()); });
+  exportCall(exports, "hasEntered", [this](Arguments info) { return boolean(info, client_.hasEntered()); });
   exportCall(exports, "isInside",
              [this](Arguments info) { return boolean(info, client_.isInside(held<Scheduler>(info[0]), starter())); });
   exportCall(exports, "setPaused", [this](Arguments info) { held<Scheduler>(info[0]).setPaused(info[1].ToBoolean()); });

@@ -15,7 +15,8 @@ enum class Word : uint8_t {
   Starter,    // The running task on whose behalf the call is made, or -1.
   Group,      // Or -1.
   Scheduler,  // Or -1.
-  Target,     // The future to wait for.
+  Target,     // The future to wait for, or the channel.
+  Help,       // Of a wait.
   Finished,   // A running task whose result is the outgoing message, or -1. The addon resets it.
   Outcome,    // Of that task. Pending means that it ends with the result of the future in Size.
   // Written by either, for the task that is started or begun.
@@ -26,6 +27,7 @@ enum class Word : uint8_t {
   Wake,
   Placement,
   FailureNotice,
+  Choice,    // The outcome of the case that a select has chosen.
   Incoming,  // Bytes of records in the incoming bytes.
   Count,
 };
@@ -34,7 +36,7 @@ enum class Word : uint8_t {
 /// Shared with TypeScript.
 enum class Real : uint8_t {
   Id,
-  Timeout,
+  Delay,  // Milliseconds.
   Count,
 };
 

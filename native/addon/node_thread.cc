@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "addon/v8_calls.h"
+
 namespace ga {
 namespace {
 
@@ -16,6 +18,9 @@ Napi::FunctionReference hook(Napi::Object hooks, const char* name) {
   return Napi::Persistent(hooks.Get(name).As<Napi::Function>());
 }
 
+/// An interrupt may come after its target has gone. A thread that ends closes all of its targets.
+thread_local bool threadIsEnding = false;
+
 }  // namespace
 
 NodeThread::NodeThread(Napi::Env env, Client& client, Napi::Object hooks)
@@ -23,7 +28,9 @@ NodeThread::NodeThread(Napi::Env env, Client& client, Napi::Object hooks)
       client_(client),
       serve_(hook(hooks, "serve")),
       startLane_(hook(hooks, "startLane")),
-      exit_(hook(hooks, "exit")) {
+      terminateLane_(hook(hooks, "terminateLane")),
+      exit_(hook(hooks, "exit")),
+      isolate_(v8Calls().currentIsolate()) {
   check(napi_get_uv_event_loop(env, &loop_) == napi_ok, "a Node thread has an event loop");
   // Waking is enough: the work is done before the next poll.
   check(uv_async_init(loop_, &wakeUp_, [](uv_async_t*) {}) == 0, "an event loop can be woken");
@@ -38,6 +45,7 @@ NodeThread::NodeThread(Napi::Env env, Client& client, Napi::Object hooks)
 }
 
 void NodeThread::close(std::function<void()> onClosed) {
+  threadIsEnding = true;
   onClosed_ = std::move(onClosed);
   for (uv_handle_t* handle : {asHandle(wakeUp_), asHandle(beforePoll_), asHandle(stayAwake_)}) {
     uv_close(handle, [](uv_handle_t* closed) {
@@ -51,6 +59,16 @@ void NodeThread::beforePoll() {
   uv_idle_stop(&stayAwake_);
   if (!client_.turn()) uv_idle_start(&stayAwake_, [](uv_idle_t*) {});
   uv_update_time(loop_);
+}
+
+void NodeThread::interrupt() {
+  const auto onInterrupt = [](void* /*isolate*/, void* data) {
+    if (threadIsEnding) return;
+    auto& self = *static_cast<NodeThread*>(data);
+    self.interruptPending_.store(false);
+    self.client_.onInterrupted();
+  };
+  if (!interruptPending_.exchange(true)) v8Calls().requestInterrupt(isolate_, onInterrupt, this);
 }
 
 int NodeThread::timeout() {
@@ -82,10 +100,10 @@ bool NodeThread::isStopping() {
 
 // The raw calls return a status where node-addon-api would throw, which it cannot do safely on a
 // thread that is being terminated.
-void NodeThread::startLane(int index) {
+void NodeThread::callWithIndex(const Napi::FunctionReference& hook, int index) {
   const Napi::HandleScope scope(env_);
   const std::array<napi_value, 1> arguments{Napi::Number::New(env_, index)};
-  napi_call_function(env_, env_.Undefined(), startLane_.Value(), arguments.size(), arguments.data(), nullptr);
+  napi_call_function(env_, env_.Undefined(), hook.Value(), arguments.size(), arguments.data(), nullptr);
 }
 
 void NodeThread::callFromEventLoop(const Napi::FunctionReference& hook) {

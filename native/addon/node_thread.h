@@ -3,6 +3,7 @@
 #include <napi.h>
 #include <uv.h>
 
+#include <atomic>
 #include <functional>
 
 #include "lane/client.h"
@@ -13,7 +14,7 @@ namespace ga {
 /// Ties a client to the event loop of the Node thread that creates this.
 class NodeThread final : public ScriptThread {
  public:
-  /// `hooks` has the functions `serve`, `startLane` and `exit`.
+  /// `hooks` has the functions `serve`, `startLane`, `terminateLane` and `exit`.
   NodeThread(Napi::Env env, Client& client, Napi::Object hooks);
   NodeThread(const NodeThread&) = delete;
   NodeThread& operator=(const NodeThread&) = delete;
@@ -23,24 +24,30 @@ class NodeThread final : public ScriptThread {
   void close(std::function<void()> onClosed);
 
   void wake() override { uv_async_send(&wakeUp_); }
+  void interrupt() override;
   int timeout() override;
   bool poll(int timeoutMs) override;
   void keepAlive(bool alive) override;
   bool expectsEvents() override;
   void serve() override { callFromEventLoop(serve_); }
   bool isStopping() override;
-  void startLane(int index) override;
+  void startLane(int index) override { callWithIndex(startLane_, index); }
+  void terminateLane(int index) override { callWithIndex(terminateLane_, index); }
   void exit() override { callFromEventLoop(exit_); }
 
  private:
   void beforePoll();
+  void callWithIndex(const Napi::FunctionReference& hook, int index);
   void callFromEventLoop(const Napi::FunctionReference& hook);
 
   Napi::Env env_;
   Client& client_;
   Napi::FunctionReference serve_;
   Napi::FunctionReference startLane_;
+  Napi::FunctionReference terminateLane_;
   Napi::FunctionReference exit_;
+  void* const isolate_;
+  std::atomic<bool> interruptPending_{false};
   uv_loop_t* loop_ = nullptr;
   uv_async_t wakeUp_{};
   uv_prepare_t beforePoll_{};

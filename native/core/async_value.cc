@@ -12,9 +12,10 @@ Mutex& mutexOfAllValues() {
   return *mutex;
 }
 
-class TurnFuture final : public Future {
+/// Withdrawing it leaves the turn to whoever asked for it.
+class TurnFuture final : public Request {
  public:
-  explicit TurnFuture(Access access) : access_(access) {}
+  explicit TurnFuture(Access access) : Request({.endsOnFailure = true}), access_(access) {}
   std::string describe() override {
     return access_ == Access::Write ? "its turn to write an AsyncValue" : "its turn to read an AsyncValue";
   }
@@ -22,6 +23,10 @@ class TurnFuture final : public Future {
  private:
   const Access access_;
 };
+
+constexpr const char* kCallConflict =
+    "two turns of the call are on the same AsyncValue, and a write is one of them or comes between them. "
+    "Pass one write() alone: it can read too";
 
 constexpr const char* kAncestorConflict =
     "a task asked for a turn on an AsyncValue that it or an ancestor holds until it ends, and one of the two turns "
@@ -31,12 +36,12 @@ constexpr const char* kAncestorConflict =
 
 /// What is done once the mutex is unlocked. Declared before the guard, so that it runs after.
 struct Turn::Deliveries {
-  std::vector<std::pair<Ref<Future>, Result>> due;
+  std::vector<std::pair<Ref<Request>, Result>> due;
   std::vector<Ref<Turn>> dropped;
   std::vector<Result> replaced;
 
   ~Deliveries() {
-    for (auto& [future, result] : due) future->settle(std::move(result));
+    for (auto& [future, result] : due) future->tryConclude(std::move(result));
   }
 };
 
@@ -52,7 +57,7 @@ Turn::Turn(AsyncValue& value, Access access, Task* requester) : value_(&value), 
 
 Turn::~Turn() = default;
 
-Ref<Future> Turn::makeFuture() const { return makeRef<TurnFuture>(access_); }
+Ref<Request> Turn::makeFuture() const { return makeRef<TurnFuture>(access_); }
 
 void Turn::place(std::span<const Ref<Turn>> turns) {
   Deliveries deliveries;
@@ -92,10 +97,13 @@ std::string Turn::findConflict(std::span<const Ref<Turn>> turns) {
   std::unordered_map<const AsyncValue*, uint64_t> epochs;
   for (const Ref<Turn>& turn : turns) {
     if (turn->epoch_ == kRefused) return kAncestorConflict;
-    if (turns.size() > 1 && epochs.emplace(turn->value_.get(), turn->epoch_).first->second != turn->epoch_) {
-      return "two turns of the call are on the same AsyncValue, and a write is one of them or comes between them. "
-             "Pass one write() alone: it can read too";
-    }
+    if (turns.size() == 1 || turn->access_ == Access::Peek) continue;
+    if (epochs.emplace(turn->value_.get(), turn->epoch_).first->second != turn->epoch_) return kCallConflict;
+  }
+  // A peek holds nobody up, so it only must not come later.
+  for (const Ref<Turn>& turn : turns) {
+    const auto held = epochs.find(turn->value_.get());
+    if (held != epochs.end() && turn->epoch_ > held->second) return kCallConflict;
   }
   return {};
 }
@@ -106,7 +114,7 @@ void Turn::grant(const Result& result, Deliveries& deliveries) {
   if (active && access_ == Access::Write) value_->writing_ = true;
   if (active && access_ == Access::Read) ++value_->readers_;
   granted_ = result;
-  for (Ref<Future>& future : std::exchange(futures_, {})) deliveries.due.emplace_back(std::move(future), result);
+  for (Ref<Request>& future : std::exchange(futures_, {})) deliveries.due.emplace_back(std::move(future), result);
 }
 
 void AsyncValue::advance(Turn::Deliveries& deliveries) {
@@ -121,7 +129,7 @@ void AsyncValue::advance(Turn::Deliveries& deliveries) {
   }
 }
 
-void Turn::notify(Ref<Future> future) {
+void Turn::notify(Ref<Request> future) {
   Deliveries deliveries;
   const Guard guard(mutexOfAllValues());
   if (granted_.outcome == Outcome::Pending) {

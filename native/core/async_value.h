@@ -13,13 +13,12 @@
 #include <string>
 #include <vector>
 
-#include "core/future.h"
 #include "core/list.h"
+#include "core/request.h"
 
 namespace ga {
 
 class AsyncValue;
-class Task;
 
 /// Shared with TypeScript.
 enum class Access : uint8_t {
@@ -43,9 +42,9 @@ class Turn final : public Shared {
   void detach() { inherited_.clear(); }
 
   /// A future for `notify`.
-  Ref<Future> makeFuture() const;
+  Ref<Request> makeFuture() const;
   /// Settles `future` with the value when the turn comes.
-  void notify(Ref<Future> future);
+  void notify(Ref<Request> future);
   /// The value that a writer leaves if it is released without an error.
   void commit(Message value);
   /// `how` is the holder's result. A writer that has not succeeded leaves that in the value's place.
@@ -74,7 +73,7 @@ class Turn final : public Shared {
   /// What its futures get: Pending until the turn comes.
   Result granted_{Outcome::Pending};
   Result written_{Outcome::Pending};
-  std::vector<Ref<Future>> futures_;
+  std::vector<Ref<Request>> futures_;
   Link<Turn> link_;
 };
 

@@ -9,7 +9,7 @@
 
 namespace ga {
 
-enum class Counter : uint8_t { Begun, Completed, Failed, Cancelled, NeverBegun, Steals, Suspensions };
+enum class Counter : uint8_t { Begun, Completed, Failed, Cancelled, NeverBegun, Steals, Suspensions, Preemptions };
 
 /// Event counts, split so that lanes seldom write the same cache line. Scheduling never reads them.
 class Counters {
@@ -39,7 +39,7 @@ class Counters {
   }
 
  private:
-  static constexpr size_t kCounters = static_cast<size_t>(Counter::Suspensions) + 1;
+  static constexpr size_t kCounters = static_cast<size_t>(Counter::Preemptions) + 1;
   static constexpr size_t kShards = 64;
 
   struct alignas(kCacheLine) Shard {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <deque>
@@ -20,6 +21,7 @@ enum class Trait : uint8_t {
   ReturnsValue = 4,
   Waits = 8,
   TiesUpLane = 16,
+  WaitsForOthers = 32,  // It or a descendant has waited for something other than descendants.
 };
 
 /// A function that tasks call. Its traits decide where they may run.
@@ -54,7 +56,20 @@ class Function {
     if (after != before) slowRuns_.store(after);
   }
 
+  /// Its tasks tend to run for more than a quantum at a time.
+  bool isLengthy() const { return overruns_.load(std::memory_order_relaxed) >= kOverrunsToBeLengthy; }
+
+  /// Two threads may each lose the other's record, which only delays the verdict.
+  void recordOverrun(bool overran) {
+    const uint8_t before = overruns_.load();
+    const auto after = static_cast<uint8_t>(std::clamp(before + (overran ? 1 : -1), 0, kOverrunsToBeLengthy + 1));
+    if (after != before) overruns_.store(after);
+  }
+  void forgetOverruns() { overruns_.store(kOverrunsToBeLengthy - 1); }
+
  private:
+  /// One overrun is enough for a new function. For one that is known to be short it may be bad luck.
+  static constexpr int kOverrunsToBeLengthy = 2;
   static constexpr Duration kBrief = 5us;
   /// One slow sample may be a garbage collection.
   static constexpr uint8_t kSlowRunsToDoubt = 2;
@@ -64,6 +79,7 @@ class Function {
   const std::string name_;
   std::atomic<uint8_t> traits_{0};
   std::atomic<uint8_t> slowRuns_{kSlowRunsToDoubt};
+  std::atomic<uint8_t> overruns_{kOverrunsToBeLengthy - 1};
 };
 
 /// Gives each function one number that is the same on every thread.
@@ -81,6 +97,12 @@ class FunctionRegistry {
   [[gnu::noinline]] Function& at(int32_t id) {
     const Guard guard(mutex_);
     return functions_.at(static_cast<size_t>(id));
+  }
+
+  /// For when the quantum may have changed.
+  void forgetOverruns() {
+    const Guard guard(mutex_);
+    for (Function& function : functions_) function.forgetOverruns();
   }
 
  private:

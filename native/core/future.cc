@@ -21,16 +21,22 @@ bool Future::settle(Result&& result) {
   return true;
 }
 
-void Future::listen(Listener listener) {
+Future::Place Future::listen(Listener listener) {
   {
     const Guard guard(settleLock_);
     if (outcome() == Outcome::Pending) {
       if (!listeners_) listeners_ = std::make_unique<Listeners>();
-      listeners_->push_back(std::move(listener));
-      return;
+      return listeners_->insert(listeners_->end(), std::move(listener));
     }
   }
   listener(result());
+  return {};
+}
+
+void Future::stopListening(const Place& place) {
+  Listeners dropped;
+  const Guard guard(settleLock_);
+  if (place && outcome() == Outcome::Pending) dropped.splice(dropped.end(), *listeners_, *place);
 }
 
 // A listener may settle further futures. The outermost call works through all of them, so a chain

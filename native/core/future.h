@@ -10,7 +10,9 @@
 
 #include <atomic>
 #include <functional>
+#include <list>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,7 +23,9 @@
 namespace ga {
 
 class Inbox;
+class Request;
 class Scope;
+class Task;
 
 /// A thread's number for an object that its JavaScript refers to.
 using Handle = int32_t;
@@ -30,10 +34,14 @@ inline constexpr Handle kNoHandle = -1;
 class Future : public Shared {
  public:
   using Listener = std::function<void(const Result&)>;
+  /// Empty if the listener has been called at once.
+  using Place = std::optional<std::list<Listener>::iterator>;
 
   /// False if it had settled already. The caller holds a reference, and no lock.
   bool settle(Result&& result);
-  void listen(Listener listener);
+  Place listen(Listener listener);
+  /// At most once for a place. The listener may still be called if the future has just settled.
+  void stopListening(const Place& place);
 
   /// Names the one thread that receives the result. Called before any other can see the future.
   void addressTo(Inbox& inbox, Handle handle) {
@@ -61,7 +69,9 @@ class Future : public Shared {
   /// For a report of who waits for what.
   virtual std::string describe() { return "a future"; }
 
-  /// It is a task with no parent or group to answer for its failure.
+  virtual Request* asRequest() { return nullptr; }
+
+  /// Its failure has to be observed, and it has no task or group to answer for that.
   virtual bool isOrphan() const { return false; }
 
   /// The tasks that have to end before this settles, which a waiter may therefore run itself.
@@ -73,7 +83,7 @@ class Future : public Shared {
 
  private:
   friend class Inbox;
-  using Listeners = std::vector<Listener>;
+  using Listeners = std::list<Listener>;
 
   [[gnu::noinline]] static void notify(std::unique_ptr<Listeners> listeners, Result result);
 

@@ -3,14 +3,16 @@
 namespace ga {
 namespace {
 
-class Joiner final : public Future {
+class Joiner final : public Request {
  public:
-  explicit Joiner(Group& group) : group_(&group) {}
+  Joiner(Group& group, bool ofMaker) : Request({.mustBeObserved = true}), group_(&group), ofMaker_(ofMaker) {}
   std::string describe() override { return "a TaskGroup"; }
-  Scope* work() override { return group_.get(); }
+  // Members share the fate of their maker alone, so they run on no other task's stack.
+  Scope* work() override { return ofMaker_ ? group_.get() : nullptr; }
 
  private:
   const Ref<Group> group_;
+  const bool ofMaker_;
 };
 
 }  // namespace
@@ -20,7 +22,7 @@ Group::~Group() {
   if (failure_ && !maker_) failures_.report(*failure_);
 }
 
-Ref<Future> Group::makeJoiner() { return makeRef<Joiner>(*this); }
+Ref<Request> Group::makeJoiner(const Task* caller) { return makeRef<Joiner>(*this, isMadeBy(caller)); }
 
 bool Group::contains(Task* task) const {
   for (const Scope* scope = task; scope && scope != maker_.get(); scope = scope->parent()) {
@@ -29,9 +31,9 @@ bool Group::contains(Task* task) const {
   return false;
 }
 
-void Group::join(Ref<Future> joiner, Task* caller) {
+void Group::join(Ref<Request> joiner, Task* caller) {
   if (contains(caller)) {
-    joiner->settle(
+    joiner->tryConclude(
         {Outcome::Deadlock, Message::ofText("a group was joined by one of its members or their descendants, "
                                             "which it has to wait for. Join it from the task that made it")});
     return;
@@ -40,12 +42,16 @@ void Group::join(Ref<Future> joiner, Task* caller) {
   {
     const Guard guard(lock_);
     if (!children_.empty()) {
+      if (joiners_.size() == joiners_.capacity()) {
+        std::erase_if(joiners_, [](const Ref<Request>& earlier) { return earlier->outcome() != Outcome::Pending; });
+      }
       joiners_.push_back(std::move(joiner));
       return;
     }
+    if (!joiner->claim()) return;
     result = endRound();
   }
-  joiner->settle(std::move(result));
+  joiner->conclude(std::move(result));
 }
 
 Scope::Adoption Group::adopt(Scope& child) {
@@ -62,7 +68,7 @@ Scope::Adoption Group::adopt(Scope& child) {
 
 void Group::disown(Scope& child, Future* failure, Aftermath& aftermath) {
   Ref<Group> self;
-  std::vector<Ref<Future>> joiners;
+  std::vector<Ref<Request>> joiners;
   Result result;
   {
     const Guard guard(lock_);
@@ -74,11 +80,11 @@ void Group::disown(Scope& child, Future* failure, Aftermath& aftermath) {
     if (!children_.empty()) return;
     self = Ref<Group>::adopt(this);
     joiners.swap(joiners_);
-    std::erase_if(joiners, [](const Ref<Future>& joiner) { return joiner->outcome() != Outcome::Pending; });
+    std::erase_if(joiners, [](const Ref<Request>& joiner) { return !joiner->claim(); });
     if (!joiners.empty()) result = endRound();
     leaveMaker(aftermath);
   }
-  for (const Ref<Future>& joiner : joiners) joiner->settle(Result(result));
+  for (const Ref<Request>& joiner : joiners) joiner->conclude(Result(result));
 }
 
 void Group::cancelSelf(Aftermath& aftermath) {

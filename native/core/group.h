@@ -33,10 +33,10 @@ class Group final : public Shared, public Scope {
   bool isMadeBy(const Task* task) const { return maker_.get() == task; }
 
   /// A future for `join`.
-  Ref<Future> makeJoiner();
+  Ref<Request> makeJoiner(const Task* caller);
   /// Settles `joiner` with "complete", "cancelled" or the first failure, once no member is left.
   /// `caller` is the running task that joins, if any.
-  void join(Ref<Future> joiner, Task* caller);
+  void join(Ref<Request> joiner, Task* caller);
 
   Task* asTask() override { return nullptr; }
 
@@ -56,7 +56,7 @@ class Group final : public Shared, public Scope {
   const std::unique_ptr<EngineGroup> engineGroup_;
   Ref<Future> failure_ GA_GUARDED_BY(lock_);
   bool failurePassedOn_ GA_GUARDED_BY(lock_) = false;
-  std::vector<Ref<Future>> joiners_ GA_GUARDED_BY(lock_);
+  std::vector<Ref<Request>> joiners_ GA_GUARDED_BY(lock_);
 };
 
 }  // namespace ga

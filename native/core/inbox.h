@@ -21,6 +21,8 @@ class Inbox {
    public:
     /// Any thread. `urgent` means that a blocked wait has to end.
     virtual void onMail(bool urgent) = 0;
+    /// Any thread. The receiver has to look at its running tasks, even in the middle of one.
+    virtual void onInterrupt() = 0;
 
    protected:
     ~Receiver() = default;
@@ -35,6 +37,7 @@ class Inbox {
   void deliver(Future& future, Outcome outcome);
   /// Ends the receiver's wait, whatever it waits for.
   void alert();
+  void interrupt() { receiver_.onInterrupt(); }
 
   bool hasMailFromOthers() const { return pushed_.load() != nullptr; }
 

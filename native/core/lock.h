@@ -15,6 +15,8 @@
 #endif
 #define GA_GUARDED_BY(lock) GA_ANNOTATE(guarded_by(lock))
 #define GA_REQUIRES(lock) GA_ANNOTATE(requires_capability(lock))
+/// For code that holds a set of locks which only the run decides.
+#define GA_UNCHECKED_LOCKS GA_ANNOTATE(no_thread_safety_analysis)
 
 namespace ga {
 

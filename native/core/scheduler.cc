@@ -26,12 +26,22 @@ void Scheduler::putBack(Task& task) {
   dispatcher_.offer(*this, {shares, false, false});
 }
 
+void Scheduler::setLengthyAside() {
+  for (Queues* kind : {&synchronous, &async}) {
+    for (TaskQueue* queue : {&kind->nested, &kind->roots}) {
+      for (Task* task : queue->takeLengthy()) kind->lengthy.push(*task);
+    }
+  }
+}
+
 void Scheduler::enqueue(Task& task, TaskQueue* local) {
   const bool shares = task.sharesLane();
   const Dispatcher::Work work{shares, task.function().isBrief(), local && !shares};
   Queues& kind = shares ? async : synchronous;
   if (work.local) {
     local->push(task);
+  } else if (task.function().isLengthy() && isPreemptive()) {
+    kind.lengthy.push(task);
   } else {
     (task.isNested() ? kind.nested : kind.roots).push(task);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <atomic>
 #include <functional>
 #include <memory>
@@ -9,9 +9,11 @@
 #include "core/engine.h"
 #include "core/failure_log.h"
 #include "core/ledger.h"
+#include "core/lengthy_queue.h"
 #include "core/observers.h"
 #include "core/shape.h"
 #include "core/task_queue.h"
+#include "core/timers.h"
 
 namespace ga {
 
@@ -42,13 +44,21 @@ class Sequencer {
   virtual void track(Task& task) = 0;
   /// The task is ready. The sequencer passes it to `Scheduler::enqueue`, or has it run, when it sees fit.
   virtual void submit(Task& task) = 0;
+  /// The clock of its tasks' sleeps and timeouts.
+  virtual Timers& timers() = 0;
 };
 
 /// Who is taking a scheduler's tasks. The dispatcher keeps these.
 struct Crew {
+  static constexpr int kUnlimited = 1 << 20;
   /// Threads that take any task, and hold a slot or have asked for one.
   std::atomic<int> serving{0};
-  /// Those of them that are inside a task which is not brief.
+  /// Threads that are past their quantum, or expected to be. They count neither as serving nor as sharing.
+  std::atomic<int> overrunning{0};
+  /// How many more threads may begin a lengthy task, and whether one may take another thread's children.
+  std::atomic<int> roomForLengthy{kUnlimited};
+  std::atomic<bool> maySteal{true};
+  /// Threads that are inside a task which is not brief.
   std::atomic<int> onLongTasks{0};
   /// Threads with pending async tasks, which take only more of those.
   std::atomic<int> sharing{0};
@@ -73,22 +83,29 @@ class Scheduler final : public Shared {
     /// Taken newest first and before roots: depth first keeps few tasks waiting at once.
     TaskQueue nested;
     TaskQueue roots;
+    /// Not part of `size`: these begin only while there is room for them.
+    LengthyQueue lengthy;
 
     size_t size() const { return nested.size() + roots.size(); }
   };
 
-  Scheduler(Kind kind, const Shape& shape, EngineFactory makeEngine, Dispatcher& dispatcher, FailureLog& failures)
+  Scheduler(Kind kind, const Shape& shape, EngineFactory makeEngine, Dispatcher& dispatcher, FailureLog& failures,
+            Timers& wallTimers)
       : kind_(kind),
         shape_(shape),
         slots_(shape.taskSlots()),
         makeEngine_(std::move(makeEngine)),
         dispatcher_(dispatcher),
-        failures_(failures) {}
+        failures_(failures),
+        wallTimers_(&wallTimers) {}
 
   Kind kind() const { return kind_; }
   const Shape& shape() const { return shape_; }
   /// Most tasks that execute at once.
   int slots() const { return slots_.load(std::memory_order_relaxed); }
+  /// Most threads for work that has not overrun. It has half the slots at least, taken from those that have.
+  int freshSlots() const { return std::max(slots() - crew.overrunning.load(), (slots() + 1) / 2); }
+  bool isPreemptive() const { return kind_ == Kind::Green; }
   /// Only while the engine is stopped, which is why reading it needs no order.
   void resize(int slots) {
     shape_.maxConcurrency = slots;
@@ -122,12 +139,26 @@ class Scheduler final : public Shared {
   void enqueue(Task& task, TaskQueue* local);
   /// For a task that was taken and may not begin after all.
   void putBack(Task& task);
-  size_t asyncWork() const { return isPaused() ? 0 : async.size(); }
-  /// Roots first.
-  std::array<TaskQueue*, 5> queues() {
-    return {&held, &synchronous.roots, &async.roots, &synchronous.nested, &async.nested};
+  /// Moves the tasks of functions that have turned out to be lengthy.
+  void setLengthyAside();
+  /// How many lengthy tasks may begin, if `taken` of the room is spoken for.
+  size_t lengthyWork(const Queues& kind, int taken = 0) const {
+    const int room = isPreemptive() ? crew.roomForLengthy.load() - taken : 0;
+    return room > 0 ? std::min(kind.lengthy.size(), static_cast<size_t>(room)) : 0;
   }
-  size_t queued() const { return synchronous.size() + async.size() + held.size(); }
+  size_t asyncWork() const { return isPaused() ? 0 : async.size() + lengthyWork(async); }
+  /// Calls `visit(queue, isAsync)` for each, with the queues of children last.
+  template <class Visit>
+  void visitQueues(Visit visit) {
+    visit(held, false);
+    for (Queues* kind : {&synchronous, &async}) {
+      visit(kind->roots, kind == &async);
+      for (TaskQueue& part : kind->lengthy.parts) visit(part, kind == &async);
+    }
+    for (Queues* kind : {&synchronous, &async}) visit(kind->nested, kind == &async);
+  }
+  size_t queuedLengthy() const { return synchronous.lengthy.size() + async.lengthy.size(); }
+  size_t queued() const { return synchronous.size() + async.size() + held.size() + queuedLengthy(); }
 
   bool isClosed() const { return closed_.load(); }
   void close() { closed_.store(true); }
@@ -140,6 +171,8 @@ class Scheduler final : public Shared {
   const Observers& observers() const { return observers_; }
   Counters& counters() { return counters_; }
   FailureLog& failures() { return failures_; }
+  Timers& timers() { return sequencer_ ? sequencer_->timers() : *wallTimers_; }
+  Timers& wallTimers() { return *wallTimers_; }
 
   Queues synchronous;
   Queues async;
@@ -157,6 +190,7 @@ class Scheduler final : public Shared {
   const EngineFactory makeEngine_;
   Dispatcher& dispatcher_;
   FailureLog& failures_;
+  const Ref<Timers> wallTimers_;
   std::unique_ptr<Sequencer> sequencer_;
   Observers observers_;
   Ledger ledger_;

@@ -21,10 +21,16 @@ void Scope::Aftermath::complete(Task& task) {
   nextToComplete = &task;
 }
 
+void Scope::Aftermath::withdrawAll() {
+  for (const Withdrawal& withdrawal : std::exchange(toWithdraw, {})) withdrawal.run();
+}
+
 // Cancellations go first, so that no task starts in the time that completions take.
 void Scope::Aftermath::run() {
   for (;;) {
-    if (!toCancel.empty()) {
+    if (!toWithdraw.empty()) [[unlikely]] {
+      withdrawAll();
+    } else if (!toCancel.empty()) {
       const Held next = std::move(toCancel.back());
       toCancel.pop_back();
       next.scope->cancelSelf(*this);

@@ -14,10 +14,9 @@
 
 #include "core/future.h"
 #include "core/list.h"
+#include "core/request.h"
 
 namespace ga {
-
-class Task;
 
 class Scope {
  public:
@@ -53,13 +52,24 @@ class Scope {
 
   enum class Adoption : uint8_t { Accepted, Cancelled, TooLate };
 
+  struct Withdrawal {
+    Ref<Request> request;
+    /// What it ends with, unless that has been observed by then. Null to cancel it.
+    Ref<Future> failure;
+    bool applies = true;
+
+    void run() const;
+  };
+
   struct Aftermath {
+    std::vector<Withdrawal> toWithdraw;
     std::vector<Held> toCancel;
     std::vector<Task*> toComplete;
     /// The usual case, one task, without an allocation.
     Task* nextToComplete = nullptr;
 
     void complete(Task& task);
+    [[gnu::noinline]] void withdrawAll();
     void run();
   };
 

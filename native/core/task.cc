@@ -68,7 +68,12 @@ void Task::end(Result&& result) {
 void Task::endWith(Future& source) {
   runner_.store(nullptr);
   source.observe();
-  source.listen([this](const Result& result) { end(Result(result)); });
+  if (Request* request = source.asRequest()) request->passTo(*this);
+  // Through a follower, since cancelling this task need not end the source.
+  const Ref<Follower> follower = makeRef<Follower>(source);
+  follower->start();
+  addRequest(*follower);
+  follower->listen([this](const Result& result) { end(Result(result)); });
 }
 
 void Task::watchCancellation(Ref<Future> watcher) {
@@ -98,6 +103,7 @@ void Task::endBody(Result&& result, Aftermath& aftermath) {
   runner_.store(nullptr, std::memory_order_relaxed);
   bodyOutcome_ = result.outcome;
   message_ = std::move(result.message);
+  if (rare_) dropRequests(isFulfilled(bodyOutcome_), aftermath);
   review(aftermath);
 }
 
@@ -114,7 +120,7 @@ void Task::review(Aftermath& aftermath) {
 
 Scope::Adoption Task::adopt(Scope& child) {
   const Guard guard(lock_);
-  if (phase_ == Phase::Ended) return Adoption::TooLate;
+  if (phase_ == Phase::Ended) return isForced() ? Adoption::Cancelled : Adoption::TooLate;
   child.parent_ = this;
   children_.pushBack(child);
   return doomed_ || isCancelled() ? Adoption::Cancelled : Adoption::Accepted;
@@ -123,7 +129,10 @@ Scope::Adoption Task::adopt(Scope& child) {
 void Task::disown(Scope& child, Future* failure, Aftermath& aftermath) {
   const Guard guard(lock_);
   children_.remove(child);
-  if (failure && !failure->isObserved()) addUnobserved(rare().failures, *failure);
+  if (failure && !failure->isObserved()) {
+    addUnobserved(rare().failures, *failure);
+    interruptRequests(*failure, aftermath);
+  }
   if (phase_ == Phase::Returned) review(aftermath);
 }
 
@@ -141,7 +150,12 @@ void Task::cancelSelf(Aftermath& aftermath) {
       return;
     }
     cancelChildren(aftermath);
-    if (rare_) watcher = std::move(rare_->cancellationWatcher);
+    if (rare_) {
+      watcher = std::move(rare_->cancellationWatcher);
+      dropRequests(false, aftermath);
+    }
+    // A group's members are not forced when the group is cancelled.
+    if (hasOwnFate() && parent_ && parent_->asTask()) startGrace();
   }
   if (watcher) watcher->cancel();
   if (Inbox* runner = runner_.load()) runner->alert();
@@ -173,6 +187,8 @@ void Task::releaseRare(const Result& result) {
     const Guard guard(lock_);
     released = std::move(rare_);
   }
+  if (released->timeoutTimer != Timers::Key{}) scheduler().timers().cancel(released->timeoutTimer);
+  if (released->graceTimer != Timers::Key{}) scheduler().wallTimers().cancel(released->graceTimer);
   for (const Ref<Turn>& turn : released->turns) turn->finish(result);
   if (released->cancellationWatcher) released->cancellationWatcher->settle({});
 }

@@ -12,6 +12,7 @@
 //   canceller: set the flag, then alert the inbox if there is one.
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,10 @@ enum class TaskFlag : uint8_t {
   Dedicated = 2,
   Chore = 4,  // An observer's function, which the lane runs for itself.
   HasDependencies = 8,
+  HasTimeout = 16,
+  HasSignal = 32,
+  Yield = 64,        // It calls nothing, and ends when its turn comes.
+  Background = 128,  // It does not keep the process alive.
 };
 
 class Task final : public Future, public Scope, public Recycled<Task> {
@@ -45,6 +50,9 @@ class Task final : public Future, public Scope, public Recycled<Task> {
     std::vector<Ref<Future>> dependencies;
     /// Released when the task has ended.
     std::vector<Ref<Turn>> turns;
+    /// With the flag HasTimeout.
+    Duration timeout{};
+    std::optional<Duration> grace{};
   };
 
   Task(uint64_t id, Function& function, Scheduler& scheduler, uint8_t flags, Message&& arguments);
@@ -65,6 +73,10 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   }
   /// Some task may be blocked until this one ends.
   bool isNested() const { return nested_; }
+  /// It is stopped by force even if it is a child.
+  bool hasOwnFate() const { return has(TaskFlag::HasTimeout) || has(TaskFlag::HasSignal) || has(TaskFlag::Dedicated); }
+  /// Its grace is over, or that of an ancestor.
+  bool isForced() const { return forced_.load(); }
   bool isRunning() const { return runner_.load() != nullptr; }
 
   // Before `start`.
@@ -96,6 +108,19 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   /// `watcher` rejects when the task is cancelled, and is fulfilled if the task ends otherwise.
   void watchCancellation(Ref<Future> watcher);
 
+  /// The request is withdrawn when the task is cancelled or its body ends.
+  [[gnu::noinline]] void addRequest(Request& request);
+  /// From now on, a child's unobserved failure is also the request's.
+  [[gnu::noinline]] void awaitRequest(Request& request);
+  /// Marks the functions of the task and its ancestors.
+  void noteWaitForOthers() {
+    if (!function_.has(Trait::WaitsForOthers)) learnWaitsForOthers();
+  }
+
+  void startTimeout();
+  /// Cancels the task, and forces it after its grace.
+  void stop();
+
   /// What the task ends with if it is cancelled, instead of Cancelled.
   void setCancellationResult(const Result& result);
 
@@ -103,7 +128,7 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   /// What the task waits for, as far as it knows itself.
   std::string describeWait();
 
-  void cancel() override { cancelTree(); }
+  void cancel() override;
   Scope* work() override { return this; }
   bool isOrphan() const override { return parent_ == nullptr; }
   Task* asTask() override { return this; }
@@ -132,6 +157,11 @@ class Task final : public Future, public Scope, public Recycled<Task> {
     Ref<Future> cancellationWatcher;
     /// Children that failed while nobody had observed them.
     std::vector<Ref<Future>> failures;
+    std::vector<Ref<Request>> requests;
+    Duration timeout{};
+    std::optional<Duration> grace;
+    Timers::Key timeoutTimer;
+    Timers::Key graceTimer;
   };
 
   Shared& self() override { return *this; }
@@ -155,6 +185,17 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   bool liftHold() GA_REQUIRES(lock_);
   void submitHeld();
 
+  // task_requests.cc.
+  [[gnu::noinline]] void interruptRequests(Future& failure, Aftermath& aftermath) GA_REQUIRES(lock_);
+  [[gnu::noinline]] void dropRequests(bool returned, Aftermath& aftermath) GA_REQUIRES(lock_);
+  [[gnu::noinline]] void learnWaitsForOthers();
+
+  // task_stop.cc.
+  void timeOut();
+  [[gnu::noinline]] void startGrace() GA_REQUIRES(lock_);
+  void forceAfter(Duration delay) GA_REQUIRES(lock_);
+  void force();
+
   Phase phase_ GA_GUARDED_BY(lock_) = Phase::Open;
   /// The task is going to fail, so its children are cancelled.
   bool doomed_ GA_GUARDED_BY(lock_) = false;
@@ -164,6 +205,7 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   bool nested_ = false;
   bool begun_ = false;
   uint8_t shard_ = 0;
+  std::atomic<bool> forced_{false};
   const uint64_t id_;
   Function& function_;
   std::atomic<Scheduler*> scheduler_;

@@ -10,6 +10,8 @@ void Task::setExtras(Extras&& extras) {
   Rare& details = rare();
   details.name = std::move(extras.name);
   details.turns = std::move(extras.turns);
+  details.timeout = extras.timeout;
+  details.grace = extras.grace;
   for (Ref<Future>& source : extras.dependencies) details.dependencies.push_back({std::move(source), {}});
 }
 
@@ -32,6 +34,7 @@ std::vector<Ref<Future>> Task::beginHolding() {
 void Task::listenTo(const std::vector<Ref<Future>>& sources) {
   for (size_t i = 0; i < sources.size(); ++i) {
     sources[i]->observe();
+    if (Request* request = sources[i]->asRequest()) request->passTo(*this);
     sources[i]->listen([self = Ref<Task>(this), i](const Result& result) { self->onDependency(i, result); });
   }
 }

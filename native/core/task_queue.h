@@ -49,8 +49,26 @@ class alignas(kCacheLine) TaskQueue {
     return found;
   }
 
+  /// Takes out the tasks of lengthy functions, until it has passed many others.
+  std::vector<Task*> takeLengthy() {
+    constexpr size_t kMostPassed = 256;
+    std::vector<Task*> taken;
+    size_t passed = 0;
+    const Guard guard(lock_);
+    for (Task* task = tasks_.front(); task && passed < kMostPassed; task = tasks_.next(*task)) {
+      if (task->function().isLengthy()) {
+        taken.push_back(task);
+      } else {
+        ++passed;
+      }
+    }
+    for (Task* task : taken) unlink(*task);
+    return taken;
+  }
+
   /// True if the queue has not been empty since the previous call.
   bool hasBacklog() {
+    if (size() == 0) return false;
     const Guard guard(lock_);
     return std::exchange(backlog_, !tasks_.empty());
   }

@@ -24,10 +24,14 @@ void Director::submit(Task& task) {
   poke();
 }
 
-void Director::noteAwait(const Task& task, Future& awaited) {
+void Director::noteAwait(const Task* task, Future& awaited) {
+  if (const Task* other = awaited.work() ? awaited.work()->asTask() : nullptr; other && !other->isOn(&scheduler_)) {
+    noteOutside(1);
+    awaited.listen([this, alive = Ref<Scheduler>(&scheduler_)](const Result&) { noteOutside(-1); });
+  }
   Ref<Future> replaced(&awaited);
   const Guard guard(mutex_);
-  if (const auto tracked = tasks_.find(&task); tracked != tasks_.end()) std::swap(tracked->second.awaited, replaced);
+  if (const auto tracked = tasks_.find(task); tracked != tasks_.end()) std::swap(tracked->second.awaited, replaced);
 }
 
 void Director::takeFloor(const void* thread) {
@@ -64,14 +68,40 @@ void Director::advance() {
   if (floor_.load() || picked_) return;
   // Each blocked stack ties up a lane, and starting tasks at random would block ever more of them.
   constexpr size_t kMostSleepersAtRandom = 8;
-  if (seed_ && sleepers_.size() < kMostSleepersAtRandom ? stepAtRandom() : stepInOrder()) return;
+  if ((seed_ && sleepers_.size() < kMostSleepersAtRandom ? stepAtRandom() : stepInOrder()) || stepClock()) {
+    pacedSince_ = kNever;
+    return;
+  }
   const auto told =
       std::find_if(sleepers_.begin(), sleepers_.end(), [](Sleeper* sleeper) { return !sleeper->deadlock.empty(); });
   if (told != sleepers_.end()) {
     release(**told);
-  } else if (!tasks_.empty() || !sleepers_.empty()) {
+  } else if (!tasks_.empty() || !sleepers_.empty() || !clock_->empty()) {
     onStall_();
   }
+}
+
+bool Director::stepClock() {
+  const bool paced = outside_.load() > 0 || std::any_of(sleepers_.begin(), sleepers_.end(),
+                                                        [](Sleeper* sleeper) { return sleeper->expectsEvents.load(); });
+  const Time now = Clock::now();
+  const Time since = std::min(std::exchange(pacedSince_, paced ? now : kNever), now);
+  Timers::Callback due = clock_->advance(paced ? std::optional(now - since) : std::nullopt);
+  if (!due) return false;
+  ++steps_;
+  // The timer has the floor. It runs on another thread, as whatever it settles comes back to this mutex.
+  floor_.store(clock_.get());
+  scheduler_.wallTimers().after({}, [this, alive = Ref<Scheduler>(&scheduler_), due = std::move(due)] {
+    due();
+    yield(clock_.get());
+  });
+  return true;
+}
+
+bool Director::passTime() {
+  if (clock_->empty()) return false;
+  poke();
+  return true;
 }
 
 bool Director::stepInOrder() {
@@ -170,7 +200,8 @@ void Director::release(Sleeper& sleeper) {
 
 bool Director::isStalled() {
   const Guard guard(mutex_);
-  return !floor_.load() && !picked_ && agenda_.size() == 0 && (!tasks_.empty() || !sleepers_.empty()) &&
+  return !floor_.load() && !picked_ && agenda_.size() == 0 && clock_->empty() &&
+         (!tasks_.empty() || !sleepers_.empty()) &&
          std::none_of(sleepers_.begin(), sleepers_.end(), [](Sleeper* sleeper) { return sleeper->isReady(); });
 }
 

@@ -10,6 +10,9 @@
 //
 // A task that is picked goes to the sleeper that waits for it if that can run it. Otherwise it goes to
 // the scheduler's queues, and the lane that takes it takes the floor.
+//
+// With no step left, the clock jumps to its next timer. While a task waits for something outside, such
+// as a file, it runs at the wall clock's pace instead: a jump would time that task out at once.
 
 #include <functional>
 #include <map>
@@ -19,6 +22,7 @@
 #include <vector>
 
 #include "core/scheduler.h"
+#include "debug/virtual_clock.h"
 
 namespace ga {
 
@@ -35,6 +39,8 @@ class Director final : public Sequencer {
     /// For a blocked stack: what it waits for, and its task if it is in one.
     Future* awaited = nullptr;
     Task* waiter = nullptr;
+    /// Its event loop has timers or I/O of the user's.
+    std::atomic<bool> expectsEvents{false};
 
     // The director's answer, set before `released`.
     Task* handed = nullptr;
@@ -48,8 +54,11 @@ class Director final : public Sequencer {
 
   void track(Task& task) override;
   void submit(Task& task) override;
-  /// For the report of a deadlock.
-  void noteAwait(const Task& task, Future& awaited);
+  Timers& timers() override { return *clock_; }
+  /// For the report of a deadlock, and for the clock. `task` is null for the caller of `execute`.
+  void noteAwait(const Task* task, Future& awaited);
+  /// One more, or one fewer, is away in another scheduler.
+  void noteOutside(int change) { outside_.fetch_add(change); }
 
   /// A lane has begun the task that was picked.
   void takeFloor(const void* thread);
@@ -62,6 +71,8 @@ class Director final : public Sequencer {
   /// Something from outside may have made a sleeper ready.
   void poke();
 
+  /// Lets the clock go on. False if it has no timer.
+  bool passTime();
   /// There are tasks or sleepers, and no step to take.
   bool isStalled();
   /// For when nothing else in the runtime can end the stall either.
@@ -75,6 +86,7 @@ class Director final : public Sequencer {
   };
 
   void advance() GA_REQUIRES(mutex_);
+  bool stepClock() GA_REQUIRES(mutex_);
   bool stepInOrder() GA_REQUIRES(mutex_);
   bool stepAtRandom() GA_REQUIRES(mutex_);
   uint64_t rankOf(const Task* task) const GA_REQUIRES(mutex_);
@@ -89,6 +101,8 @@ class Director final : public Sequencer {
   const std::optional<uint64_t> seed_;
   const std::function<void()> onStall_;
   TaskQueue agenda_;
+  const Ref<VirtualClock> clock_ = makeRef<VirtualClock>();
+  std::atomic<int> outside_{0};
 
   Mutex mutex_;
   /// Written under the mutex.
@@ -100,6 +114,8 @@ class Director final : public Sequencer {
   uint64_t tracked_ GA_GUARDED_BY(mutex_) = 0;
   /// Counts the steps that changed something, so that the others do not change the order.
   uint64_t steps_ GA_GUARDED_BY(mutex_) = 0;
+  /// Since when the clock has been following the wall clock.
+  Time pacedSince_ GA_GUARDED_BY(mutex_) = kNever;
 };
 
 }  // namespace ga

@@ -1,5 +1,7 @@
 #include "lane/client.h"
 
+#include <algorithm>
+
 #include "lane/runtime.h"
 
 namespace ga {
@@ -14,20 +16,46 @@ void Client::attach(ScriptThread& thread) {
 
 void Client::detach() {
   const Result lost{Outcome::LaneLost, Message::ofText(causeOfDeath_)};
-  for (const auto& [handle, cleanUp] : std::exchange(whenLost_, {})) cleanUp(lost);
+  for (const auto& [handle, entry] : std::exchange(whenLost_, {})) entry.second(lost);
   // Their children are cancelled, wherever they are queued.
   for (const Running& running : running_.removeAll()) {
-    if (running.task) running.task->end(Result(lost));
+    if (running.task && !running.abandoned) running.task->end(Result(lost));
   }
   while (!entries_.empty()) dropEntry();
   doorbell_.connect(nullptr);
   thread_ = nullptr;
-  handles_.removeAll();
+  for (const Held& held : handles_.removeAll()) {
+    auto* const left = dynamic_cast<Request*>(held.object.get());
+    // What has been passed to a task or sent is still wanted.
+    if (left && left->isAddressedTo(inbox_) && left->isForAddressee()) left->cancel();
+  }
   expected_ = keepingAlive_ = 0;
   begun_ = {};
   loaded_.clear();
-  pinned_ = false;
+  pinned_ = stopping_ = false;
   inbox_.close();
+}
+
+void Client::cleanUpAfter(const Task& holder, const Result& cause) {
+  std::erase_if(whenLost_, [&](const auto& entry) {
+    if (entry.second.first == &holder) entry.second.second(cause);
+    return entry.second.first == &holder;
+  });
+}
+
+void Client::stopAllTasks() {
+  std::vector<Ref<Task>> tasks;
+  running_.forEach([&](Handle, const Running& running) {
+    if (running.task && !running.abandoned) tasks.emplace_back(running.task);
+  });
+  handles_.forEach([&](Handle, const Held& held) {
+    auto* const task = dynamic_cast<Task*>(held.object.get());
+    if (task && task->outcome() == Outcome::Pending) tasks.emplace_back(task);
+  });
+  for (const Ref<Task>& task : tasks) runtime_.owner().noteAborted(*task);
+  // Those that are queued go first, or they would start in the place of the others.
+  std::partition(tasks.begin(), tasks.end(), [](const Ref<Task>& task) { return !task->isRunning(); });
+  for (const Ref<Task>& task : tasks) task->stop();
 }
 
 Handle Client::expect(Ref<Future> future, Interest interest) {

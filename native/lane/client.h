@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/channel.h"
 #include "core/group.h"
 #include "core/inbox.h"
 #include "core/scheduler.h"
@@ -19,13 +20,21 @@ class Runtime;
 /// Why a blocking call came back.
 /// Shared with TypeScript.
 enum class Wake : uint8_t {
-  Done,       // There may be results to collect, or the time is up.
+  Done,       // There may be results to collect.
   Run,        // A task has begun, and the caller is to run it.
   Cancelled,  // The waiting task was cancelled.
   Closed,     // The arena is closed.
   Deadlock,   // `refusal` says why.
   Limit,      // Too many threads are inside the arena.
   Stopping,   // The thread is being terminated.
+};
+
+/// Which tasks a wait may run on its own stack.
+/// Shared with TypeScript.
+enum class Help : uint8_t {
+  Any,
+  SelfSufficient,  // The failure of another future ends the wait, so none that could be waiting for that one.
+  None,            // The wait has a timeout.
 };
 
 /// How much a thread cares for a result to come.
@@ -81,12 +90,30 @@ class Client : private Inbox::Receiver {
   virtual void detach();
   /// Called at each turn of the event loop, just before it polls. True if the poll may sleep.
   virtual bool turn() = 0;
+  /// Called in the middle of JavaScript, so it leaves the mailbox alone.
+  virtual void onInterrupted() {}
+  /// Any thread: the thread is to `attend`, wherever it is.
+  void summon() {
+    summoned_.store(true);
+    doorbell_.ring();
+    if (shard_ != 0) doorbell_.interrupt();
+  }
 
   Handle hold(Ref<Shared> object) { return handles_.add({std::move(object)}); }
   /// Holds a future whose result will come to this thread.
   Handle expect(Ref<Future> future, Interest interest);
-  /// Calls `cleanUp` with the cause if the thread ends while it holds `handle`.
-  void whenLost(Handle handle, Future::Listener cleanUp) { whenLost_.emplace(handle, std::move(cleanUp)); }
+  /// Holds a request of the running task, and has `start` put it in line.
+  template <class Start>
+  Handle request(const Ref<Request>& made, Interest interest, Task* running, Start start) {
+    const Handle handle = expect(made, interest);
+    start();
+    if (running) running->addRequest(*made);
+    return handle;
+  }
+  /// Calls `cleanUp` with the cause if the thread ends, or abandons `holder`, while it holds `handle`.
+  void whenLost(Handle handle, const Task* holder, Future::Listener cleanUp) {
+    whenLost_.emplace(handle, std::pair(holder, std::move(cleanUp)));
+  }
   /// What this thread's tasks are told if it ends now.
   void setCauseOfDeath(std::string cause) { causeOfDeath_ = std::move(cause); }
   void release(Handle handle);
@@ -112,6 +139,13 @@ class Client : private Inbox::Receiver {
   /// False if it was not admitted.
   bool schedule(Handle deferred, const Placement& placement);
 
+  // client_requests.cc.
+  Handle sleepFor(Duration delay, Task* running);
+  /// Its future is cancelled after `delay`.
+  Handle startAlarm(Duration delay, const Task* running);
+  Handle exchange(const Ref<Exchange>& exchange, Interest interest, Task* running);
+  virtual Handle yieldNow(Task* running, bool mayBlock);
+
   Begun& begun() { return begun_; }
   Task& running(Handle handle) { return *running_[handle].task; }
   bool hasRunning() const { return !running_.empty(); }
@@ -125,10 +159,11 @@ class Client : private Inbox::Receiver {
   Result takeDelivery();
 
   /// Returns when there is something to do: the caller checks its future and calls again.
-  Wake wait(Future& future, Task* waiter, Time deadline = kNever);
+  Wake wait(Future& future, Task* waiter, Help help = Help::Any);
   /// Takes a slot of `arena` until `leave`.
   Wake enter(Scheduler& arena, Task* running);
   Wake leave();
+  bool hasEntered() const { return !entries_.empty(); }
   const std::string& refusal() const { return refusal_; }
   Director* directorFor(const Task* running) const;
 
@@ -137,40 +172,53 @@ class Client : private Inbox::Receiver {
     Task* task = nullptr;
     /// kNever unless this run is being timed.
     Time since = kNever;
+    /// Keeps a task that has been ended while its code goes on.
+    Ref<Task> abandoned{};
   };
 
   virtual void begin(Task& task, bool onWaitingStack) { addRunning(task, onWaitingStack, kNever); }
-  virtual Task& removeRunning(Handle handle) { return *running_.remove(handle).task; }
+  /// Null if the task has been abandoned.
+  virtual Task* removeRunning(Handle handle) { return running_.remove(handle).task; }
   void addRunning(Task& task, bool onWaitingStack, Time since);
   /// For a task that a waiter has claimed.
   bool beginUnlessCancelled(Task& task);
   bool isLoaded(const Function& function) const;
+
   bool hasStackForTask() const;
 
-  /// What an owner does even while it is blocked.
-  virtual bool needsAttention() const { return false; }
-  virtual void attend() {}
+  /// What the thread does even while it is blocked.
+  virtual void attend() = 0;
+  bool needsAttention() const { return summoned_.load(); }
+  void clearSummons() { summoned_.store(false); }
+  /// The thread is being terminated, and must neither wait nor take a task any more.
+  bool isStopping() const { return stopping_; }
+  void noteStopping() { stopping_ = true; }
+  /// For a shutdown that has timed out: the tasks that this thread has started or is running.
+  void stopAllTasks();
+  void cleanUpAfter(const Task& holder, const Result& cause);
 
   /// A chance to end a wait without sleeping. True if it has, with `wake` set to say how.
-  virtual bool linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) = 0;
+  virtual bool linger(Future& future, Task* waiter, Help help, Wake& wake) = 0;
   /// The thread's own slot, as opposed to one it has entered. `resumeOwn` runs on any thread.
   virtual void parkOwn() {}
   virtual void resumeOwn() {}
   virtual Loan* ownLoan() { return nullptr; }
+  virtual void onSlotBack() {}
   virtual TaskQueue* queueFor(const Scheduler& /*scheduler*/) { return nullptr; }
   virtual void onExpecting() {}
   virtual void onOutsideTask() {}
 
   /// Sleeps until `done`. False if the thread is being terminated.
   template <class Done>
-  bool block(Done done, Time deadline = kNever, bool helpless = false) {
+  bool block(Done done, bool helpless = false) {
     for (;;) {
       if (needsAttention()) attend();
+      if (stopping_) return false;
       doorbell_.arm(Doorbell::State::Blocked, helpless);
-      const bool finished = done() || (deadline != kNever && Clock::now() >= deadline);
-      const bool alive = finished || needsAttention() || sleep(deadline);
+      const bool finished = done();
+      if (!finished && !needsAttention()) sleep();
       doorbell_.disarm();
-      if (finished || !alive) return alive;
+      if (finished) return true;
     }
   }
 
@@ -194,15 +242,19 @@ class Client : private Inbox::Receiver {
     Ref<Loan> loan;
     Ledger::Ticket ticket;
     bool tookFloor;
+    /// Of the debug scheduler whose floor the thread gave up to enter.
+    Director* left;
   };
 
   void onMail(bool urgent) override;
+  void onInterrupt() override { summon(); }
+  Timers& timersFor(const Task* running);
   Scheduler& schedulerFor(const Placement& placement);
   Ledger::Ticket takeTicket(const Placement& placement);
   static Ref<Task> makeTask(Scheduler& scheduler, Call& call);
   void stopExpecting(Held& held);
-  bool sleep(Time deadline);
-  [[gnu::noinline]] Wake waitSlow(Future& future, Task* waiter, Time deadline);
+  void sleep();
+  [[gnu::noinline]] Wake waitSlow(Future& future, Task* waiter);
   Entry* innermostEntry();
   void parkSlot();
   void resumeSlot();
@@ -211,14 +263,14 @@ class Client : private Inbox::Receiver {
   void followAffinity(const Loan* loan);
 
   // client_directed.cc.
-  [[gnu::noinline]] Wake waitDirected(Director& director, Future& future, Task* waiter, Time deadline);
+  [[gnu::noinline]] Wake waitDirected(Director& director, Future& future, Task* waiter, Help help);
   bool takeFloor(Director& director);
-  bool awaitFloor(Director& director, Director::Sleeper& sleeper, Time deadline);
+  bool awaitFloor(Director& director, Director::Sleeper& sleeper);
 
   Runtime& runtime_;
   ScriptThread* thread_ = nullptr;
   HandleTable<Held> handles_;
-  std::unordered_map<Handle, Future::Listener> whenLost_;
+  std::unordered_map<Handle, std::pair<const Task*, Future::Listener>> whenLost_;
   size_t expected_ = 0;
   size_t keepingAlive_ = 0;
   Begun begun_;
@@ -226,6 +278,7 @@ class Client : private Inbox::Receiver {
   const ptrdiff_t stackForWaiters_;
   const char* stackBase_ = nullptr;
   bool pinned_ = false;
+  bool stopping_ = false;
   std::string causeOfDeath_;
   std::string refusal_;
   std::vector<Function*> functions_;
@@ -239,6 +292,7 @@ class Client : private Inbox::Receiver {
   Mutex suspensionMutex_;
   /// In a wait, with the slot given up. Written under the mutex.
   std::atomic<bool> suspended_{false};
+  std::atomic<bool> summoned_{false};
 };
 
 }  // namespace ga

@@ -13,25 +13,29 @@
 
 namespace ga {
 
-Wake Client::wait(Future& future, Task* waiter, Time deadline) {
-  if (waiter) waiter->function().learn(Trait::Waits);
+Wake Client::wait(Future& future, Task* waiter, Help help) {
+  if (stopping_) return Wake::Stopping;
+  if (waiter) {
+    waiter->function().learn(Trait::Waits);
+    if (Request* request = future.asRequest()) waiter->awaitRequest(*request);
+  }
   if (inbox_.peek()) return Wake::Done;
   if (waiter && waiter->isCancelled()) return Wake::Cancelled;
-  if (Director* director = directorFor(waiter)) return waitDirected(*director, future, waiter, deadline);
+  if (Director* director = directorFor(waiter)) return waitDirected(*director, future, waiter, help);
   const Entry* entry = innermostEntry();
-  if (entry && entry->arena->isContended()) return waitSlow(future, waiter, deadline);
+  if (entry && entry->arena->isContended()) return waitSlow(future, waiter);
   Wake wake = Wake::Done;
-  if (linger(future, waiter, !entry && deadline == kNever, wake)) return wake;
-  return waitSlow(future, waiter, deadline);
+  if (linger(future, waiter, entry ? Help::None : help, wake)) return wake;
+  return waitSlow(future, waiter);
 }
 
-Wake Client::waitSlow(Future& future, Task* waiter, Time deadline) {
+Wake Client::waitSlow(Future& future, Task* waiter) {
   if (!future.isAddressedTo(inbox_)) {
     refusal_ = "its result goes to no inbox of this thread, so nothing would wake it";
     return Wake::Deadlock;
   }
   inbox_.clearAlert();
-  if (inbox_.hasMail() || (waiter && waiter->isCancelledBeforeSleep()) || Clock::now() >= deadline) return Wake::Done;
+  if (inbox_.hasMail() || (waiter && waiter->isCancelledBeforeSleep())) return Wake::Done;
   if (waiter) waiter->function().learn(Trait::TiesUpLane);
 
   parkSlot();
@@ -40,8 +44,7 @@ Wake Client::waitSlow(Future& future, Task* waiter, Time deadline) {
     suspended_.store(true);
   }
   inbox_.await(&future);
-  const bool alive = block([&] { return future.isDelivered() || inbox_.isAlerted() || !suspended_.load(); }, deadline,
-                           deadline == kNever);
+  const bool alive = block([&] { return future.isDelivered() || inbox_.isAlerted() || !suspended_.load(); }, true);
   inbox_.await(nullptr);
   endSuspension();
   return alive && awaitSlot() ? Wake::Done : Wake::Stopping;
@@ -65,9 +68,9 @@ bool Client::endSuspension() {
 
 // Node cannot interrupt a thread in native code, and gives no notice when it terminates one, so a
 // sleeper looks from time to time.
-bool Client::sleep(Time deadline) {
+void Client::sleep() {
   const Duration interval = runtime_.isExiting() ? 1ms : 100ms;
-  return doorbell_.sleepUntil(std::min(deadline, Clock::now() + interval)) || !thread_->isStopping();
+  stopping_ = !doorbell_.sleepUntil(Clock::now() + interval) && thread_->isStopping();
 }
 
 Client::Entry* Client::innermostEntry() {
@@ -99,6 +102,7 @@ bool Client::awaitSlot() {
   const Loan* loan = entry ? entry->loan.get() : ownLoan();
   if (loan && !block([loan] { return loan->isLent(); })) return false;
   followAffinity(loan);
+  if (loan && !entry) onSlotBack();
   return true;
 }
 
@@ -116,14 +120,20 @@ Wake Client::enter(Scheduler& arena, Task* running) {
   // oneTBB counts an arena's suspended tasks in 12 bits, and hangs when that overflows. Lanes need
   // at most half of what this leaves.
   constexpr int kMostCarriers = 2048;
+  if (stopping_) return Wake::Stopping;
   if (arena.crew.engineUsers.load() >= kMostCarriers) return Wake::Limit;
   const Ledger::Ticket ticket = takeTicket({running, nullptr, &arena});
   if (ticket == Ledger::kNoTicket) return Wake::Closed;
-  Entry entry{Ref<Scheduler>(&arena), nullptr, ticket, false};
+  Entry entry{Ref<Scheduler>(&arena), nullptr, ticket, false, nullptr};
   bool alive = true;
   if (currentScheduler(running) != &arena) {
     // Keeping the outer slot would hang a closure that waits for a task of the outer arena.
     parkSlot();
+    if (Director* outer = directorFor(running); outer && outer->hasFloor(this)) {
+      entry.left = outer;
+      outer->noteOutside(1);
+      outer->yield(this);
+    }
     auto* const director = static_cast<Director*>(arena.sequencer());
     entry.tookFloor = director && !director->hasFloor(this);
     if (entry.tookFloor) alive = takeFloor(*director);
@@ -134,9 +144,12 @@ Wake Client::enter(Scheduler& arena, Task* running) {
 }
 
 Wake Client::leave() {
+  if (stopping_) return Wake::Stopping;
   const bool hadLoan = static_cast<bool>(entries_.back().loan);
+  Director* const outer = entries_.back().left;
   dropEntry();
   if (!hadLoan) return Wake::Done;
+  if (outer && !takeFloor(*outer)) return Wake::Stopping;
   resumeSlot();
   return awaitSlot() ? Wake::Done : Wake::Stopping;
 }
@@ -145,6 +158,7 @@ void Client::dropEntry() {
   const Entry entry = std::move(entries_.back());
   entries_.pop_back();
   if (entry.loan) entry.loan->giveBack();
+  if (entry.left) entry.left->noteOutside(-1);
   if (entry.tookFloor) static_cast<Director*>(entry.arena->sequencer())->yield(this);
   entry.arena->ledger().end(entry.ticket);
 }

@@ -11,13 +11,13 @@ Director* Client::directorFor(const Task* running) const {
 }
 
 /// False if the thread is terminated first.
-bool Client::awaitFloor(Director& director, Director::Sleeper& sleeper, Time deadline) {
+bool Client::awaitFloor(Director& director, Director::Sleeper& sleeper) {
   const auto released = [&] {
     // The director hears of nothing that comes from outside its scheduler.
     if (!sleeper.released.load() && sleeper.isReady()) director.poke();
     return sleeper.released.load();
   };
-  if (block(released, deadline, deadline == kNever) && block(released)) return true;
+  if (block(released, true)) return true;
   director.withdraw(sleeper);
   if (sleeper.handed) sleeper.handed->end({Outcome::Cancelled});
   director.yield(this);
@@ -27,29 +27,29 @@ bool Client::awaitFloor(Director& director, Director::Sleeper& sleeper, Time dea
 bool Client::takeFloor(Director& director) {
   Director::Sleeper sleeper{this, [] { return true; }, [this] { doorbell_.ring(); }};
   director.sleep(sleeper);
-  return awaitFloor(director, sleeper, kNever);
+  return awaitFloor(director, sleeper);
 }
 
-Wake Client::waitDirected(Director& director, Future& future, Task* waiter, Time deadline) {
+Wake Client::waitDirected(Director& director, Future& future, Task* waiter, Help help) {
   inbox_.clearAlert();
   if (inbox_.hasMail() || (waiter && waiter->isCancelledBeforeSleep())) return Wake::Done;
 
   Director::Sleeper sleeper{this};
-  sleeper.isReady = [&] { return future.isDelivered() || inbox_.isAlerted() || Clock::now() >= deadline; };
+  sleeper.isReady = [&] { return future.isDelivered() || inbox_.isAlerted(); };
   sleeper.wake = [this] { doorbell_.ring(); };
-  if (deadline == kNever && hasStackForTask() && !(waiter && waiter->has(TaskFlag::Dedicated))) {
+  if (help != Help::None && hasStackForTask() && !(waiter && waiter->has(TaskFlag::Dedicated))) {
     sleeper.mayRun = [this](const Task& task) { return isLoaded(task.function()); };
   }
   sleeper.awaited = &future;
   sleeper.waiter = waiter;
-  if (waiter) director.noteAwait(*waiter, future);
+  director.noteAwait(waiter, future);
 
   inbox_.await(&future);
   director.sleep(sleeper);
   bool alive = true;
   if (!sleeper.released.load()) {
     parkSlot();
-    alive = awaitFloor(director, sleeper, deadline);
+    alive = awaitFloor(director, sleeper);
     resumeSlot();
   }
   inbox_.await(nullptr);

@@ -59,7 +59,8 @@ Handle Client::spawn(const Placement& placement, Call&& call) {
   Ref<Task> task = makeTask(scheduler, call);
   Task& started = *task;
   started.setTicket(ticket);
-  const Handle handle = expect(std::move(task), Interest::KeepsAlive);
+  const Handle handle =
+      expect(std::move(task), started.has(TaskFlag::Background) ? Interest::Waits : Interest::KeepsAlive);
   started.start(parent, starter != nullptr, starter ? queueFor(scheduler) : nullptr);
   if (needsAttention()) attend();  // The caller may not be back in its event loop for a long time.
   return handle;
@@ -70,7 +71,7 @@ Handle Client::defer(Group& group, Task* starter, Call&& call) {
   const Ref<Task> task = makeTask(runtime_.defaultArena(), call);
   const Handle handle = expect(task, Interest::Waits);
   task->startDeferred(group, starter != nullptr);
-  whenLost(handle, [task](const Result&) { task->cancel(); });
+  whenLost(handle, starter, [task](const Result&) { task->cancel(); });
   return handle;
 }
 
@@ -117,8 +118,12 @@ bool Client::beginUnlessCancelled(Task& task) {
   return true;
 }
 
-void Client::finish(Handle handle, Result&& result) { removeRunning(handle).end(std::move(result)); }
+void Client::finish(Handle handle, Result&& result) {
+  if (Task* task = removeRunning(handle)) task->end(std::move(result));
+}
 
-void Client::finishWith(Handle handle, Future& source) { removeRunning(handle).endWith(source); }
+void Client::finishWith(Handle handle, Future& source) {
+  if (Task* task = removeRunning(handle)) task->endWith(source);
+}
 
 }  // namespace ga

@@ -50,6 +50,12 @@ class alignas(kCacheLine) Doorbell {
     if (was == State::Blocked) rung_.notifyOne();
   }
 
+  /// For a thread that may be in the middle of a task.
+  void interrupt() {
+    const Guard guard(mutex_);
+    if (thread_) thread_->interrupt();
+  }
+
   /// After `arm(Blocked)`. False on timeout.
   bool sleepUntil(Time deadline) {
     const Guard guard(mutex_);

@@ -38,6 +38,12 @@ class HandleTable {
     return std::exchange((*this)[handle], T{});
   }
 
+  /// Also visits a default entry for each free handle.
+  template <class Visit>
+  void forEach(Visit visit) const {
+    for (size_t i = 0; i < entries_.size(); ++i) visit(static_cast<Handle>(i), entries_[i]);
+  }
+
   /// Empties the table. The result has a default entry for each free handle.
   std::vector<T> removeAll() {
     free_.clear();

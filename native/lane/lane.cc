@@ -5,8 +5,9 @@
 namespace ga {
 
 Lane::Lane(Runtime& runtime, LanePool& pool, int index)
-    : Client(runtime, static_cast<uint8_t>(index + 1), kStackSize - kStackForTask),
+    : Client(runtime, static_cast<uint8_t>(index % UINT8_MAX + 1), kStackSize - kStackForTask),
       pool_(pool),
+      index_(index),
       picker_(pool, seat, shard_) {}
 
 void Lane::attach(ScriptThread& thread) {
@@ -19,6 +20,7 @@ void Lane::attach(ScriptThread& thread) {
 }
 
 void Lane::detach() {
+  endStretch();
   if (loan_) leaveLine();
   Client::detach();
   stopSearching();
@@ -31,11 +33,16 @@ void Lane::detach() {
   }
   chore_ = nullptr;
   hold_ = Hold::None;
+  abandoned_ = 0;
+  isRetiring_ = isHalting_ = false;
+  runtime().timers().cancel(turningTimer_);
+  seat.function.store(nullptr);
   window_.reset();
   pool_.depart(*this);
 }
 
 bool Lane::next() {
+  if (isOverrunning() && !restartStretch()) return false;
   Task* task = take();
   stopSearching();
   const bool isLong = task && !task->function().isBrief();
@@ -44,11 +51,12 @@ bool Lane::next() {
   // Submitters have counted on this lane, which will now be away for a while.
   if (isLong) pool_.reinforce(scheduler());
   begin(*task, false);
+  attributeStretch(task->function());
   return true;
 }
 
 Task* Lane::take() {
-  if (!loan_ || hold_ != Hold::None || chore_ || now_ >= sliceEnd_) return nullptr;
+  if (!loan_ || hold_ != Hold::None || chore_ || now_ >= sliceEnd_ || isRetiring_ || isStopping()) return nullptr;
   Scheduler& current = scheduler();
   if (visit_.hasChores() || visit_.isEnding()) return takeChore();
   while (current.mayBegin()) {
@@ -61,6 +69,8 @@ Task* Lane::take() {
     if (!task) return nullptr;
     if (task->isCancelled()) {
       task->end({Outcome::Cancelled});  // It was between two queues when it was cancelled.
+    } else if (task->has(TaskFlag::Yield)) {
+      task->end({});
     } else if (current.mayBegin() && visit_.isCurrent(current)) {
       if (Director* ordered = director()) ordered->takeFloor(static_cast<Client*>(this));
       return task;
@@ -86,40 +96,50 @@ size_t Lane::asyncLoad() const { return running_.size() - std::min(running_.size
 bool Lane::mayTakeAsync() const { return role() == Role::Sharing && window_.hasRoom(asyncLoad()); }
 
 bool Lane::seesWork() const {
-  if (hold_ != Hold::None || chore_) return false;
+  if (hold_ != Hold::None || chore_ || isRetiring_) return false;
   if (visit_.hasChores()) return true;
   if (visit_.isEnding() || !scheduler().mayBegin()) return false;
   if (role() == Role::Serving) return !pool_.isSurplus(scheduler()) && picker_.seesAny(scheduler());
-  return mayTakeAsync() && scheduler().async.size() > 0;
+  return mayTakeAsync() && scheduler().asyncWork() > 0;
 }
 
 [[gnu::flatten]] void Lane::begin(Task& task, bool onWaitingStack) {
   constexpr unsigned kTasksPerSample = 32;
-  const bool timed = ++tasksBegun_ % kTasksPerSample == 0 || (!onWaitingStack && !task.function().isBrief());
+  // Relaxed: the monitor only looks whether it has changed.
+  const unsigned number = seat.tasksBegun.load(std::memory_order_relaxed) + 1;
+  seat.tasksBegun.store(number, std::memory_order_relaxed);
+  const Function& function = task.function();
+  const bool timed =
+      number % kTasksPerSample == 0 || (!onWaitingStack && (!function.isBrief() || function.isLengthy()));
   if (timed) now_ = Clock::now();
   addRunning(task, onWaitingStack, timed ? now_ : kNever);
   seat.executing.store(true, std::memory_order_relaxed);  // Relaxed: only statistics read it.
 }
 
-[[gnu::flatten]] Task& Lane::removeRunning(Handle handle) {
+[[gnu::flatten]] Task* Lane::removeRunning(Handle handle) {
   const Running running = running_.remove(handle);
-  if (running.since != kNever) {
-    now_ = Clock::now();
-    running.task->function().recordRunTime(now_ - running.since);
-  }
+  if (running.since != kNever) recordRun(running.task->function(), running.since);
   window_.onTaskEnd();
   if (running.task == chore_) chore_ = nullptr;
   if (running_.empty()) {
     hold_ = Hold::None;
     seat.executing.store(false, std::memory_order_relaxed);
   }
-  return *running.task;
+  if (!running.abandoned) return running.task;
+  --abandoned_;
+  return nullptr;
 }
 
 void Lane::setHold(Hold hold) {
   hold_ = hold;
   // The task that waited for its module is about to run, and may be synchronous.
-  if (hold == Hold::None && running_.size() == 1 && role() == Role::Tied) pool_.setRole(*this, Role::Serving);
+  if (hold == Hold::None && running_.size() == 1 && role() == Role::Tied && !isRetiring_)
+    pool_.setRole(*this, Role::Serving);
+  if (hold == Hold::Exclusive || !loan_) return;
+  // The time to load is no part of the task's.
+  now_ = Clock::now();
+  if (running_.size() == 1 && running_[begun().handle].since != kNever) running_[begun().handle].since = now_;
+  restartStretch();
 }
 
 void Lane::setOnLongTask(bool onLongTask) {
@@ -142,6 +162,31 @@ void Lane::handOverQueue() {
 
 TaskQueue* Lane::queueFor(const Scheduler& scheduler) {
   return loan_ && role() == Role::Serving && &this->scheduler() == &scheduler ? &seat.queue : nullptr;
+}
+
+/// Tasks that are queued go first: the future is a task that calls nothing, and queues behind them.
+Handle Lane::yieldNow(Task* running, bool mayBlock) {
+  if (!running || hasEntered() || director() || isStopping()) return Client::yieldNow(running, mayBlock);
+  Scheduler& current = scheduler();
+  const bool hasLane = mayBlock && !current.isPaused() && pool_.hasLaneToSpare();
+  const bool behindSynchronous = hasLane && picker_.seesSynchronous(current);
+  if (behindSynchronous || ((hasLane || (!mayBlock && !isRetiring_)) && current.asyncWork() > 0)) {
+    const auto flags =
+        static_cast<uint8_t>(static_cast<unsigned>(TaskFlag::Yield) | static_cast<unsigned>(TaskFlag::Chore));
+    const Ref<Task> marker =
+        makeRef<Task>(nextId(), runtime().yieldMarker(!behindSynchronous), current, flags, Message());
+    const Handle handle = expect(marker, Interest::Waits);
+    marker->start(running, false, nullptr);
+    return handle;
+  }
+  if (current.isContended()) {
+    giveBackSlot();
+    requestSlot();
+  }
+  const Ref<Future> done = makeRef<Future>();
+  const Handle handle = expect(done, Interest::Waits);
+  done->settle({running->isCancelled() ? Outcome::Cancelled : Outcome::Nothing});
+  return handle;
 }
 
 void Lane::onOutsideTask() { runtime().owner().noteStray(); }

@@ -27,11 +27,16 @@ class Lane final : public Client {
   void attach(ScriptThread& thread) override;
   void detach() override;
   bool turn() override;
+  void onInterrupted() override;
+  Handle yieldNow(Task* running, bool mayBlock) override;
 
   /// Begins the next task. False if there is none, or the event loop is due a turn.
   bool next();
 
+  int index() const { return index_; }
   bool isSharing() const { return role() == Role::Sharing; }
+  /// For the pool, while the lane is in a stretch.
+  Loan* loan() const { return loan_.get(); }
   void setHold(Hold hold);
 
   /// Bytes of stack that the thread has, and that a task can count on when it runs on a waiter's.
@@ -54,7 +59,7 @@ class Lane final : public Client {
   bool seesWork() const;
   size_t asyncLoad() const;
   void begin(Task& task, bool onWaitingStack) override;
-  Task& removeRunning(Handle handle) override;
+  Task* removeRunning(Handle handle) override;
   [[gnu::noinline]] Task* takeChore();
   Director* director() const { return static_cast<Director*>(scheduler().sequencer()); }
   void setOnLongTask(bool onLongTask);
@@ -83,17 +88,36 @@ class Lane final : public Client {
   [[gnu::noinline]] bool requestSlot();
 
   // Waiting: lane_wait.cc.
-  bool linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) override;
+  bool linger(Future& future, Task* waiter, Help help, Wake& wake) override;
   bool mayRunOnThisStack(const Task* waiter) const;
 
-  bool tryClaim(Task& task);
-  [[gnu::noinline]] Task* claimDescendant(Scope& root);
+  bool mayReach(const Task& task) const { return task.isNested() && task.mayRunOnWaiter(scheduler()); }
+  bool tryClaim(Task& task, Help help);
+  [[gnu::noinline]] Task* claimDescendant(Scope& root, Help help);
   Duration patienceFor(Scope* work) const;
   void parkOwn() override;
   void resumeOwn() override;
   Loan* ownLoan() override { return loan_.get(); }
 
+  // Preemption: lane_stretch.cc. A stretch begins at `now_`.
+  // Relaxed: the lane ends a stretch with an exchange, and an interrupt orders the rest.
+  bool isOverrunning() const { return seat.stretchSince.load(std::memory_order_relaxed) == Seat::kOverrunning; }
+  void onSlotBack() override;
+  [[gnu::noinline]] void beginStretch();
+  [[gnu::noinline]] void endStretch();
+  /// False if the thread is terminated while it waits for its slot.
+  [[gnu::noinline]] bool restartStretch();
+  void attributeStretch(Function& function);
+  [[gnu::noinline]] void recordRun(Function& function, Time since);
+
+  // Force: lane_stop.cc.
+  [[gnu::noinline]] void attend() override;
+  void abandon(Handle handle);
+  void checkTurning();
+  void halt(std::string cause);
+
   LanePool& pool_;
+  const int index_;
 
   Picker picker_;
   AsyncWindow window_;
@@ -108,7 +132,11 @@ class Lane final : public Client {
   Hold hold_ = Hold::None;
   bool searching_ = false;
   bool onLongTask_ = false;
-  unsigned tasksBegun_ = 0;
+  /// How many of the running tasks are abandoned. After the first, the lane takes no further task.
+  size_t abandoned_ = 0;
+  bool isRetiring_ = false;
+  bool isHalting_ = false;
+  Timers::Key turningTimer_;
   unsigned begunAtLastPark_ = 0;
   /// The latest reading of the clock; brief tasks seldom pay for one.
   Time now_;
@@ -116,6 +144,10 @@ class Lane final : public Client {
   Time slotSince_;
   Time fairPickDue_;
   Time idleSince_;
+  Time stretchSince_;
+  Time lastOverrun_;
+  /// Kept only while it is retiring.
+  Time lastTurn_;
 };
 
 }  // namespace ga

@@ -11,14 +11,24 @@ LanePool::LanePool(Runtime& runtime) : runtime_(runtime) {}
 
 LanePool::~LanePool() { stopThreads(); }
 
+void LanePool::setLimits(const Limits& limits) {
+  constexpr Duration kLongestQuantum = 24h;
+  const Guard guard(mutex_);
+  limits_ = limits;
+  limits_.quantum = std::min(limits.quantum, kLongestQuantum);
+  preemptor_.configure(runtime_.green(), limits_.quantum);
+  watch_.store(Watch::Off);
+}
+
 void LanePool::add(Ref<Scheduler> scheduler) {
   const Guard guard(mutex_);
   schedulers_.push_back(std::move(scheduler));
 }
 
 size_t LanePool::synchronousWork(const Scheduler& scheduler) const {
-  size_t work = scheduler.synchronous.size() + (mayTieUpLane() ? scheduler.held.size() : 0);
-  for (size_t i = 0, seats = seatCount(); i < seats; ++i) {
+  size_t work = scheduler.synchronous.size() + (mayTieUpLane() ? scheduler.held.size() : 0) +
+                scheduler.lengthyWork(scheduler.synchronous);
+  for (size_t i = 0, seats = scheduler.crew.maySteal.load() ? seatCount() : 0; i < seats; ++i) {
     const Seat& seat = lane(i).seat;
     if (seat.scheduler.load() == &scheduler) work += seat.queue.size();
   }
@@ -28,33 +38,37 @@ size_t LanePool::synchronousWork(const Scheduler& scheduler) const {
 /// How many more lanes the scheduler could keep busy now.
 int LanePool::demand(const Scheduler& scheduler) const {
   const Crew& crew = scheduler.crew;
-  const int64_t vacancies = scheduler.slots() - crew.serving.load();
+  const int64_t vacancies = scheduler.freshSlots() - crew.serving.load();
   if (vacancies <= 0 || scheduler.isPaused()) return 0;
   const int64_t unclaimed = static_cast<int64_t>(synchronousWork(scheduler)) - crew.searching.load();
   const int64_t forSynchronous = std::min(vacancies, unclaimed);
-  const int64_t forAsync =
-      std::min(vacancies - crew.sharing.load(), unclaimed + static_cast<int64_t>(scheduler.async.size()));
+  const int sharing = crew.sharing.load();
+  const size_t asyncWork = scheduler.async.size() + scheduler.lengthyWork(scheduler.async, sharing);
+  const int64_t forAsync = std::min(vacancies - sharing, unclaimed + static_cast<int64_t>(asyncWork));
   return static_cast<int>(std::max({forSynchronous, forAsync, int64_t{0}}));
 }
 
 bool LanePool::expectsLaneForAsync(const Scheduler& scheduler) const {
   const Crew& crew = scheduler.crew;
-  if (crew.sharing.load() >= scheduler.slots()) return false;
-  return crew.searching.load() > 0 || (crew.serving.load() + crew.sharing.load() < scheduler.slots() &&
+  if (crew.sharing.load() >= scheduler.freshSlots()) return false;
+  return crew.searching.load() > 0 || (crew.serving.load() + crew.sharing.load() < scheduler.freshSlots() &&
                                        count(Role::Starting) + count(Role::Idle) > 0);
 }
+
+/// Lanes that will not be free for a while. One that is both tied and overrunning counts twice.
+int LanePool::occupied() const { return count(Role::Tied) + runtime_.green().crew.overrunning.load(); }
 
 bool LanePool::mayTieUpLane() const {
   constexpr int kReservedShare = 4;
   const int reserve = usingReserve_.load() ? 1 : std::max(1, limits_.maxLanes / kReservedShare);
-  return count(Role::Tied) < std::max(1, limits_.maxLanes - reserve);
+  return occupied() < std::max(1, limits_.maxLanes - reserve);
 }
 
 void LanePool::offer(Scheduler& scheduler, Work work) {
   const Crew& crew = scheduler.crew;
   if (work.async && crew.listening.load() > 0) wakeListener(scheduler);
   const int serving = crew.serving.load();
-  if (serving >= scheduler.slots()) return;
+  if (serving >= scheduler.freshSlots()) return;
   if (work.brief && serving > (work.local ? 0 : crew.onLongTasks.load())) {
     monitor_.arm();
     return;
@@ -94,23 +108,32 @@ void LanePool::noteShortage() {
   if (!isShort()) rebalance(nullptr);
 }
 
+void LanePool::countInCrew(const Lane& lane, int change) {
+  Scheduler* const scheduler = lane.seat.scheduler.load();
+  const Role role = lane.seat.role.load();
+  if (!scheduler) return;
+  if (lane.seat.overrunning) {
+    scheduler->crew.overrunning.fetch_add(change);
+    if (role == Role::Serving) overrunningServers_ += change;
+  } else if (role == Role::Serving || role == Role::Sharing) {
+    (role == Role::Serving ? scheduler->crew.serving : scheduler->crew.sharing).fetch_add(change);
+  }
+}
+
 /// The one place where a role changes, and with it every count that follows from roles.
 void LanePool::changeRole(Lane& lane, Role role) {
   Seat& seat = lane.seat;
+  countInCrew(lane, -1);
   const Role was = seat.role.exchange(role);
+  countInCrew(lane, 1);
   roleCounts_[static_cast<size_t>(was)].fetch_sub(1);
   roleCounts_[static_cast<size_t>(role)].fetch_add(1);
   if (was == Role::Idle) std::erase(idle_, &lane);
   if (role == Role::Idle) idle_.push_back(&lane);
   if (role == Role::Idle) lastRelief_ = Clock::now();
-  if (Scheduler* scheduler = seat.scheduler.load()) {
-    const auto change = [&](Role counted) { return (role == counted ? 1 : 0) - (was == counted ? 1 : 0); };
-    scheduler->crew.serving.fetch_add(change(Role::Serving));
-    scheduler->crew.sharing.fetch_add(change(Role::Sharing));
-    if (role == Role::Idle || role == Role::Vacant) {
-      seat.scheduler.store(nullptr);
-      if (scheduler->isClosed()) monitor_.arm();
-    }
+  if (role == Role::Idle || role == Role::Vacant) {
+    const Scheduler* const left = seat.scheduler.exchange(nullptr);
+    if (left && left->isClosed()) monitor_.arm();
   }
   if (dismissing_ && role == Role::Vacant) runtime_.owner().summon();
 }
@@ -128,8 +151,22 @@ int LanePool::recruit(Scheduler& scheduler) {
   return wanted;
 }
 
-/// Meets the demand of `changed`, or of every scheduler if it is null or lanes are short.
+/// Lanes that could soon take a new task.
+int LanePool::freeLanes() const {
+  return count(Role::Idle) + count(Role::Starting) + count(Role::Away) + count(Role::Serving) - overrunningServers_;
+}
+
+/// Starting a lane takes far longer than a short task may wait.
+bool LanePool::wantsSpare() const { return occupied() > 0 && !startFails_ && !runtime_.isExiting(); }
+
 void LanePool::rebalance(Scheduler* changed, bool countOnAway) {
+  meetDemand(changed, countOnAway);
+  preemptor_.balance();
+  if (freeLanes() == 0 && wantsSpare()) requestLanes(1);
+}
+
+/// Of `changed`, or of every scheduler if it is null or lanes are short.
+void LanePool::meetDemand(Scheduler* changed, bool countOnAway) {
   if (changed && !isShort() && recruit(*changed) == 0) return;
   int wanted = 0;
   int searching = countOnAway ? count(Role::Away) : 0;
@@ -169,7 +206,7 @@ int LanePool::requestLanes(int wanted) {
     }
     if (lane(index).seat.role.load() != Role::Vacant) continue;
     changeRole(lane(index), Role::Starting);
-    toStart_.push_back(static_cast<int>(index));
+    orders_.toStart.push_back(static_cast<int>(index));
     runtime_.owner().summon();
     --wanted;
   }
@@ -177,6 +214,11 @@ int LanePool::requestLanes(int wanted) {
 }
 
 void LanePool::arrive(Lane& lane) {
+  {
+    const Guard guard(mutex_);
+    startFails_ = false;
+    lane.seat.terminated.store(false);
+  }
   setRole(lane, Role::Idle);
   settleWarmUps({});
 }
@@ -203,6 +245,7 @@ void LanePool::settleWarmUps(const Result& result) {
 void LanePool::depart(Lane& lane) {
   const Guard guard(mutex_);
   withdrawOffer(lane);
+  std::erase(orders_.toTerminate, lane.index());
   changeRole(lane, Role::Vacant);
   rebalance(nullptr);
 }
@@ -247,9 +290,22 @@ bool LanePool::leaveIdle(Lane& lane, Role role) {
   return true;
 }
 
-std::vector<int> LanePool::takeLanesToStart() {
+bool LanePool::retire(Lane& lane) {
   const Guard guard(mutex_);
-  return std::exchange(toStart_, {});
+  if (lane.seat.role.load() != Role::Idle || (freeLanes() == 1 && wantsSpare())) return false;
+  changeRole(lane, Role::Leaving);
+  return true;
+}
+
+void LanePool::requestTermination(Lane& lane) {
+  const Guard guard(mutex_);
+  orders_.toTerminate.push_back(lane.index());
+  runtime_.owner().summon();
+}
+
+LanePool::Orders LanePool::takeOrders() {
+  const Guard guard(mutex_);
+  return std::exchange(orders_, {});
 }
 
 void LanePool::failToStart(int index, const std::string& cause) {
@@ -257,6 +313,10 @@ void LanePool::failToStart(int index, const std::string& cause) {
   if (failed.seat.role.load() != Role::Starting) return;
   // Trying again would fail again, for ever, so the tasks that have no lane take the error.
   const Result result{Outcome::LaneLost, Message::ofText("it could not start: " + cause)};
+  {
+    const Guard guard(mutex_);
+    startFails_ = true;
+  }
   rejectUnserved(result);
   settleWarmUps(result);
   depart(failed);

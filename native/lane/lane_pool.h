@@ -19,6 +19,7 @@
 
 #include "core/monitor.h"
 #include "core/scheduler.h"
+#include "lane/preemptor.h"
 #include "lane/seat.h"
 
 namespace ga {
@@ -35,6 +36,7 @@ struct Stats {
   uint64_t cancelled = 0;
   uint64_t steals = 0;
   uint64_t suspensions = 0;
+  uint64_t preemptions = 0;
   uint64_t lanes = 0;
 };
 
@@ -47,14 +49,17 @@ class LanePool final : public Dispatcher {
     Duration idleTimeout = 30s;
     /// Tasks fail if no lane has been serving, and none has come free, for this long.
     Duration stallTimeout = 10s;
+    Duration quantum = 10ms;
   };
 
   explicit LanePool(Runtime& runtime);
   ~LanePool();
 
   /// Only while there are no lanes.
-  void setLimits(const Limits& limits) { limits_ = limits; }
+  void setLimits(const Limits& limits);
   Duration idleTimeout() const { return limits_.idleTimeout; }
+  Duration stallTimeout() const { return limits_.stallTimeout; }
+  Duration quantum() const { return limits_.quantum; }
 
   void add(Ref<Scheduler> scheduler);
   Ref<Scheduler> findBusyScheduler();
@@ -73,7 +78,7 @@ class LanePool final : public Dispatcher {
   Lane& lane(size_t index) const { return *lanes_[index]; }
   size_t synchronousWork(const Scheduler& scheduler) const;
   /// A waiter has come back, so one lane too many serves the scheduler.
-  static bool isSurplus(const Scheduler& scheduler) { return scheduler.crew.serving.load() > scheduler.slots(); }
+  static bool isSurplus(const Scheduler& scheduler) { return scheduler.crew.serving.load() > scheduler.freshSlots(); }
   bool expectsLaneForAsync(const Scheduler& scheduler) const;
   bool hasIdleLane() const { return count(Role::Idle) > 0; }
   /// Some scheduler has tasks for which there is no lane yet.
@@ -91,7 +96,24 @@ class LanePool final : public Dispatcher {
   /// Enough lanes are left for a root task to tie one up. The rest are kept for the tasks that the
   /// tied ones wait for, and for those that never block.
   bool mayTieUpLane() const;
+  /// One more lane could be tied, and another still take a task.
+  bool hasLaneToSpare() const { return occupied() + 1 < limits_.maxLanes; }
   static void stopListening(Seat& seat, Scheduler& scheduler);
+
+  // Preemption: lane_pool_overruns.cc.
+  /// After a lane has begun a stretch.
+  void watchOverruns() {
+    if (watch_.load() != Watch::Active && watch_.exchange(Watch::Active) == Watch::Off) monitor_.arm();
+  }
+  /// For a stretch that is expected to overrun.
+  void beginOverrun(Lane& lane);
+  void endOverrun(Lane& lane);
+  void noteWaitingForTurn(Lane& lane);
+  void noteTurn(Lane& lane);
+  /// After a slot has been asked for or given back, other than with a change of role.
+  void balanceSlots(const Scheduler& scheduler) {
+    if (scheduler.crew.overrunning.load() > 0) balanceSlowly();
+  }
 
   // Changes of role.
   void arrive(Lane& lane);
@@ -102,9 +124,17 @@ class LanePool final : public Dispatcher {
   Ref<Loan> takeOfferedLoan(Lane& lane);
   /// False if the lane is not idle, as when it has just been recruited.
   bool leaveIdle(Lane& lane, Role role);
+  /// For a lane that has been idle for long. False if it is needed as the spare, or no longer idle.
+  bool retire(Lane& lane);
+  void requestTermination(Lane& lane);
 
   // The owner.
-  std::vector<int> takeLanesToStart();
+  /// The terminations come first: their seats may be among the starts.
+  struct Orders {
+    std::vector<int> toTerminate;
+    std::vector<int> toStart;
+  };
+  Orders takeOrders();
   /// The thread for this seat could not be started, or ended before it arrived.
   void failToStart(int index, const std::string& cause);
   /// While `dismiss` holds, lanes end as they become idle, and each summons the owner. True when none is left.
@@ -116,12 +146,22 @@ class LanePool final : public Dispatcher {
   void cancelQueued();
 
  private:
+  enum class Watch : uint8_t { Off, Quiet, Active };
+
   int count(Role role) const { return roleCounts_[static_cast<size_t>(role)].load(); }
+  int occupied() const;
   int demand(const Scheduler& scheduler) const;
   [[gnu::noinline]] void wakeListener(Scheduler& scheduler);
   void settleWarmUps(const Result& result);
 
   void changeRole(Lane& lane, Role role) GA_REQUIRES(mutex_);
+  void countInCrew(const Lane& lane, int change) GA_REQUIRES(mutex_);
+  void setOverrunning(Lane& lane, bool overrunning) GA_REQUIRES(mutex_);
+  [[gnu::noinline]] void balanceSlowly();
+  Time checkOverruns();
+  int freeLanes() const GA_REQUIRES(mutex_);
+  bool wantsSpare() const GA_REQUIRES(mutex_);
+  void meetDemand(Scheduler* changed, bool countOnAway) GA_REQUIRES(mutex_);
   void withdrawOffer(Lane& lane) GA_REQUIRES(mutex_);
   int recruit(Scheduler& scheduler) GA_REQUIRES(mutex_);
   void rebalance(Scheduler* changed, bool countOnAway = true) GA_REQUIRES(mutex_);
@@ -154,12 +194,19 @@ class LanePool final : public Dispatcher {
   std::atomic<const Scheduler*> starved_{nullptr};
   std::atomic<bool> heldProgress_{false};
   std::atomic<bool> rescueDue_{false};
+  /// Lanes make it Active, and the monitor takes it back.
+  alignas(kCacheLine) std::atomic<Watch> watch_{Watch::Off};
 
   alignas(kCacheLine) Mutex mutex_;
   std::vector<Ref<Scheduler>> schedulers_ GA_GUARDED_BY(mutex_);
   /// The last is the warmest.
   std::vector<Lane*> idle_ GA_GUARDED_BY(mutex_);
-  std::vector<int> toStart_ GA_GUARDED_BY(mutex_);
+  Orders orders_ GA_GUARDED_BY(mutex_);
+  Preemptor preemptor_ GA_GUARDED_BY(mutex_);
+  int overrunningServers_ GA_GUARDED_BY(mutex_) = 0;
+  /// The last lane failed to start, so no spare is asked for.
+  bool startFails_ GA_GUARDED_BY(mutex_) = false;
+  Time lastActive_ GA_GUARDED_BY(mutex_);
   std::vector<Ref<Future>> warmUps_ GA_GUARDED_BY(mutex_);
   size_t rotation_ GA_GUARDED_BY(mutex_) = 0;
   /// When a lane last came free, or a shortage began.

@@ -24,6 +24,7 @@ std::vector<Ref<Scheduler>> LanePool::schedulers() {
 Monitor::Report LanePool::patrol() {
   sweep();
   Monitor::Report report;
+  const Time overrunsDue = checkOverruns();
   for (const Ref<Scheduler>& scheduler : schedulers()) {
     if (scheduler->asyncWork() > 0 && scheduler->crew.listening.load() > 0) {
       wakeListener(*scheduler);
@@ -40,13 +41,13 @@ Monitor::Report LanePool::patrol() {
     }
     report.busy = true;
   }
-  report.due = std::min(checkShortage(), checkDeadlock());
+  report.due = std::min({overrunsDue, checkShortage(), checkDeadlock()});
   return report;
 }
 
 bool LanePool::hasBacklog(Scheduler& scheduler) const {
   bool backlog = false;
-  for (TaskQueue* queue : scheduler.queues()) backlog = queue->hasBacklog() || backlog;
+  scheduler.visitQueues([&](TaskQueue& queue, bool) { backlog = queue.hasBacklog() || backlog; });
   for (size_t i = 0, seats = seatCount(); i < seats; ++i) {
     Seat& seat = lane(i).seat;
     if (seat.scheduler.load() == &scheduler) backlog = seat.queue.hasBacklog() || backlog;
@@ -89,7 +90,7 @@ Time LanePool::checkShortage() {
     heldStalled = heldHaveStalled(now);
     rebalance(nullptr, now - shortSince_ < kInterval);
     // A serving lane will come free or be tied, and a busy owner will get round to starting one.
-    if (count(Role::Serving) > 0 || !toStart_.empty()) lastRelief_ = now;
+    if (count(Role::Serving) > 0 || !preemptor_.empty() || !orders_.toStart.empty()) lastRelief_ = now;
     exhausted = starved_.load() != nullptr;
     stalled = now - lastRelief_ >= limits_.stallTimeout;
     if (stalled) lastRelief_ = now;
@@ -109,7 +110,8 @@ bool LanePool::heldHaveStalled(Time now) {
   constexpr int kShareBeforeUsingReserve = 40;
   const bool holding = std::any_of(schedulers_.begin(), schedulers_.end(),
                                    [](const Ref<Scheduler>& scheduler) { return scheduler->held.size() > 0; });
-  if (heldProgress_.exchange(false) || !holding || mayTieUpLane()) lastHeldProgress_ = now;
+  if (heldProgress_.exchange(false) || !holding || mayTieUpLane() || runtime_.green().crew.overrunning.load() > 0)
+    lastHeldProgress_ = now;
   const Duration waited = now - lastHeldProgress_;
   if (waited >= limits_.stallTimeout / kShareBeforeUsingReserve) usingReserve_.store(true);
   return waited >= limits_.stallTimeout;
@@ -132,6 +134,7 @@ Time LanePool::checkDeadlock() {
   Time due = kNever;
   for (const Ref<Scheduler>& scheduler : schedulers()) {
     auto* const director = static_cast<Director*>(scheduler->sequencer());
+    if (director && director->passTime()) due = Clock::now() + kInterval;
     if (!director || !director->isStalled()) continue;
     // Looking twice rules out a wake-up that passes from a thread not yet seen to one seen already.
     const std::optional<uint64_t> rings = countRingsIfHelpless();
@@ -146,7 +149,7 @@ std::optional<uint64_t> LanePool::countRingsIfHelpless() {
   for (const Ref<Scheduler>& scheduler : schedulers_) {
     if (scheduler->crew.carriers.load() > 0 || (scheduler->queued() > 0 && !scheduler->isPaused())) return {};
   }
-  if (!runtime_.owner().doorbell().isHelpless()) return {};
+  if (!runtime_.timers().empty() || !runtime_.owner().doorbell().isHelpless()) return {};
   uint64_t rings = runtime_.owner().doorbell().rings();
   for (size_t i = 0, seats = seatCount(); i < seats; ++i) {
     const Role role = lane(i).seat.role.load();
@@ -168,11 +171,10 @@ Result LanePool::limitReached() const {
 void LanePool::rejectUnserved(const Result& result) {
   for (const Ref<Scheduler>& scheduler : schedulers()) {
     if (scheduler->crew.serving.load() > 0 || (scheduler->isPaused() && isFailure(result.outcome))) continue;
-    for (TaskQueue* queue : scheduler->queues()) {
-      const bool isAsync = queue == &scheduler->async.roots || queue == &scheduler->async.nested;
-      if (isAsync && scheduler->crew.sharing.load() > 0) continue;
-      endAll(*queue, *scheduler, result);
-    }
+    if (scheduler->crew.overrunning.load() > 0) continue;
+    scheduler->visitQueues([&](TaskQueue& queue, bool isAsync) {
+      if (!isAsync || scheduler->crew.sharing.load() == 0) endAll(queue, *scheduler, result);
+    });
   }
 }
 
@@ -216,6 +218,7 @@ Stats LanePool::stats(Scheduler* only) {
   stats.cancelled = counters[Counter::Cancelled];
   stats.steals = counters[Counter::Steals];
   stats.suspensions = counters[Counter::Suspensions];
+  stats.preemptions = counters[Counter::Preemptions];
   const uint64_t left = counters[Counter::Begun] + counters[Counter::NeverBegun];
   const uint64_t accounted = stats.completed + stats.failed + stats.cancelled + stats.running;
   stats.waiting = left > accounted ? left - accounted : 0;

@@ -20,12 +20,15 @@ int soonerTimeout(int timeoutMs, Duration other) {
 }  // namespace
 
 bool Lane::turn() {
+  if (isRetiring_) lastTurn_ = Clock::now();
+  if (needsAttention() || (isRetiring_ && running_.size() == abandoned_)) attend();
+  if (isStopping()) return false;
   if (role() == Role::Away) pool_.setRole(*this, Role::Idle);
   serveScheduler();
   if (!loan_) {
     sleepIdle();
     // A callback may take any time, so the lane cannot be counted on while its loop runs them.
-    while (!loan_ && role() != Role::Leaving && !pool_.leaveIdle(*this, Role::Away)) serveScheduler();
+    while (!loan_ && !isStopping() && role() != Role::Leaving && !pool_.leaveIdle(*this, Role::Away)) serveScheduler();
     if (role() == Role::Away && inbox().hasMail()) thread().serve();
   }
   if (role() == Role::Leaving) thread().exit();
@@ -34,11 +37,11 @@ bool Lane::turn() {
 
 void Lane::serveScheduler() {
   if (!loan_) takeOfferedSlot();
-  if (loan_ && loan_->isLent()) serveSlice();
+  now_ = Clock::now();
+  if (loan_ && restartStretch()) serveSlice();
 }
 
 void Lane::serveSlice() {
-  now_ = Clock::now();
   sliceEnd_ = now_ + kSlice;
   if (now_ >= fairPickDue_) {
     fairPickDue_ = sliceEnd_;
@@ -50,11 +53,13 @@ void Lane::serveSlice() {
       leaveLine();
       thread().serve();
       now_ = Clock::now();
+      if (isStopping() || (isOverrunning() && running_.empty() && !restartStretch())) return;
       reviseRole();
       if (now_ < sliceEnd_) continue;
       break;
     }
     yieldFloor();
+    if (isRetiring_ && running_.size() == abandoned_) return;
     if (!running_.empty() && thread().timeout() == 0) break;
     if (spinForWork()) {
       if (hasMailToServe() || seesWork()) continue;
@@ -66,7 +71,7 @@ void Lane::serveSlice() {
     }
     if (leaveScheduler()) return;
   }
-  if (!running_.empty() || !pool_.isWantedElsewhere(scheduler()) || !leaveScheduler()) takeTurns();
+  if (!running_.empty() || isRetiring_ || !pool_.isWantedElsewhere(scheduler()) || !leaveScheduler()) takeTurns();
 }
 
 /// On a debug scheduler, results reach pending tasks only when it is this lane's turn.
@@ -85,11 +90,14 @@ void Lane::yieldFloor() {
   if (running_.empty() || (sleeper_ && sleeper_->released.load())) leaveLine();
   if (running_.empty()) {
     ordered->yield(self);
-  } else if (!sleeper_) {
+  } else if (sleeper_) {
+    if (sleeper_->expectsEvents.exchange(thread().expectsEvents())) ordered->poke();
+  } else {
     sleeper_ = std::make_unique<Director::Sleeper>();
     sleeper_->thread = self;
     sleeper_->isReady = [this] { return inbox().hasMailFromOthers(); };
     sleeper_->wake = [this] { doorbell().ring(); };
+    sleeper_->expectsEvents.store(thread().expectsEvents());
     ordered->sleep(*sleeper_);
   }
 }
@@ -100,13 +108,16 @@ void Lane::leaveLine() {
 
 void Lane::reviseRole() {
   Role next = role();
-  if (running_.empty()) {
+  const bool preparing = hold_ == Hold::Loading || (chore_ && running_.size() == 1);
+  if (isRetiring_) {
+    next = Role::Tied;
+  } else if (running_.empty()) {
     // Staying spares the pool a search for another lane to take the async tasks.
     if (next != Role::Sharing || scheduler().asyncWork() == 0 || visit_.isEnding()) next = Role::Serving;
     window_.reset();
-  } else if (hold_ == Hold::Exclusive || (hold_ == Hold::Loading && expected() > 0)) {
+  } else if (hold_ == Hold::Exclusive || (preparing && expected() > 0)) {
     next = Role::Tied;
-  } else if (hold_ == Hold::None) {
+  } else if (!preparing) {
     next = Role::Sharing;
   }
   if (next != role()) {
@@ -156,6 +167,7 @@ bool Lane::leaveScheduler() {
   setOnLongTask(false);
   handOverQueue();
   giveBackSlot();
+  seat.function.store(nullptr);
   idleSince_ = Clock::now();
   pool_.setRole(*this, Role::Idle);
   return true;
@@ -167,26 +179,28 @@ void Lane::takeOfferedSlot() {
   if (!loan_) return;
   searching_ = true;  // The pool has counted it.
   awaitSlot();
-  slotSince_ = Clock::now();
 }
 
 /// Goes to the back of the line if another carrier is ready and this lane has had its slice.
 /// False if the thread is terminated meanwhile.
 bool Lane::takeTurns() {
   if (!scheduler().isContended() || (!scheduler().mustGiveWay() && Clock::now() - slotSince_ < kSlice)) return true;
+  if (isOverrunning()) return true;  // The preemptor sees to it.
   giveBackSlot();
   return requestSlot();
 }
 
 void Lane::sleepIdle() {
+  constexpr Duration kSpareReprieve = 1s;
   // Results that are still to come may have callbacks here.
   const Duration left = expected() > 0 ? 24h : idleSince_ + pool_.idleTimeout() - Clock::now();
   if (left <= Duration::zero()) {
-    pool_.leaveIdle(*this, Role::Leaving);
+    if (!pool_.retire(*this)) idleSince_ = Clock::now() + kSpareReprieve;
     return;
   }
   doorbell().arm(Doorbell::State::InEventLoop);
-  if (seat.role.load() == Role::Idle && !inbox().hasMail()) thread().poll(soonerTimeout(thread().timeout(), left));
+  if (seat.role.load() == Role::Idle && !inbox().hasMail() && !needsAttention())
+    thread().poll(soonerTimeout(thread().timeout(), left));
   doorbell().disarm();
 }
 
@@ -194,6 +208,7 @@ void Lane::sleepWithTasks() {
   Scheduler& current = scheduler();
   const bool takesAsync = role() == Role::Sharing && hold_ == Hold::None && !chore_;
   giveBackSlot();
+  pool_.balanceSlots(current);
   const Time start = Clock::now();
   doorbell().arm(Doorbell::State::InEventLoop, hold_ != Hold::Loading && !thread().expectsEvents());
   int timeout = thread().timeout();
@@ -206,7 +221,8 @@ void Lane::sleepWithTasks() {
       timeout = soonerTimeout(timeout, mayTakeAsync() ? 0ms : AsyncWindow::kReviewInterval);
     }
   }
-  if (!hasMailToServe()) thread().poll(timeout);
+  if (!hasMailToServe() && !needsAttention()) thread().poll(timeout);
+  if (isRetiring_) lastTurn_ = Clock::now();
   doorbell().disarm();
   pool_.stopListening(seat, current);
   window_.addIdleTime(Clock::now() - start);
@@ -214,14 +230,15 @@ void Lane::sleepWithTasks() {
 }
 
 void Lane::giveBackSlot() {
+  endStretch();
   seat.executing.store(false);
   std::exchange(loan_, nullptr)->giveBack();
 }
 
 bool Lane::requestSlot() {
   loan_ = Loan::request(scheduler(), doorbell());
+  pool_.balanceSlots(scheduler());
   const bool alive = awaitSlot();
-  slotSince_ = Clock::now();
   seat.executing.store(!running_.empty());
   return alive;
 }

@@ -8,8 +8,8 @@
 
 namespace ga {
 
-[[gnu::flatten]] bool Lane::linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) {
-  Scope* const work = mayHelp && mayRunOnThisStack(waiter) ? future.work() : nullptr;
+[[gnu::flatten]] bool Lane::linger(Future& future, Task* waiter, Help help, Wake& wake) {
+  Scope* const work = help != Help::None && mayRunOnThisStack(waiter) ? future.work() : nullptr;
   Task* claimed = nullptr;
   seat.mayHelp.store(work != nullptr, std::memory_order_relaxed);  // Relaxed: read after the lane is tied.
   if (work) {
@@ -17,15 +17,16 @@ namespace ga {
       wake = Wake::Stopping;
       return true;
     }
+    if (help != Help::Any && seat.askedToHelp.load()) help = Help::Any;  // There is no other lane for it.
     Task* const awaited = work->asTask();
-    claimed = awaited && tryClaim(*awaited) ? awaited : claimDescendant(*work);
+    claimed = awaited && tryClaim(*awaited, help) ? awaited : claimDescendant(*work, help);
   }
   if (!claimed) {
     // Looking for descendants takes locks that their lane needs, so it is done sparingly.
     constexpr unsigned kPollsPerSearch = 16;
     unsigned polls = 0;
     spinUntil(patienceFor(work), [&] {
-      if (work && ++polls % kPollsPerSearch == 0) claimed = claimDescendant(*work);
+      if (work && ++polls % kPollsPerSearch == 0) claimed = claimDescendant(*work, help);
       return claimed || inbox().hasMail() || (loan_ && scheduler().isContended());
     });
     if (!claimed) return inbox().hasMail();
@@ -43,8 +44,9 @@ bool Lane::mayRunOnThisStack(const Task* waiter) const {
          hasStackForTask() && scheduler().mayBegin() && visit_.isCurrent(scheduler());
 }
 
-bool Lane::tryClaim(Task& task) {
-  if (!task.mayRunOnWaiter(scheduler()) || !task.function().isSynchronous() || !isLoaded(task.function())) return false;
+bool Lane::tryClaim(Task& task, Help help) {
+  if (!mayReach(task) || !task.function().isSynchronous() || !isLoaded(task.function())) return false;
+  if (help != Help::Any && task.function().has(Trait::WaitsForOthers)) return false;
   const TaskQueue* from = task.claim();
   if (!from) return false;
   if (from != &seat.queue) scheduler().counters().add(shard_, Counter::Steals);
@@ -52,7 +54,7 @@ bool Lane::tryClaim(Task& task) {
 }
 
 /// Breadth first and oldest first, which finds the largest piece of a divided problem.
-Task* Lane::claimDescendant(Scope& root) {
+Task* Lane::claimDescendant(Scope& root, Help help) {
   constexpr size_t kUsualVisits = 256;
   const bool rescuing = seat.askedToHelp.load() && seat.askedToHelp.exchange(false);
   const size_t mostVisits = rescuing ? SIZE_MAX : kUsualVisits;
@@ -61,14 +63,14 @@ Task* Lane::claimDescendant(Scope& root) {
   std::vector<Scope::Held> scopes;
   const auto visit = [&](Scope& child) {
     Task* const task = child.asTask();
-    if (task && tryClaim(*task)) {
+    if (task && tryClaim(*task, help)) {
       claimed = task;
-    } else if (!task || task->mayRunOnWaiter(scheduler())) {
+    } else if (!task || mayReach(*task)) {
       scopes.emplace_back(child);
     }
     return !claimed && ++visits < mostVisits;
   };
-  if (const Task* task = root.asTask(); task && !task->mayRunOnWaiter(scheduler())) return nullptr;
+  if (const Task* task = root.asTask(); task && !mayReach(*task)) return nullptr;
   root.visitChildren(visit);
   for (size_t i = 0; i < scopes.size() && !claimed && visits < mostVisits; ++i) scopes[i].scope->visitChildren(visit);
 
@@ -86,23 +88,32 @@ Duration Lane::patienceFor(Scope* work) const {
 }
 
 void Lane::parkOwn() {
-  if (std::exchange(begunAtLastPark_, tasksBegun_) != tasksBegun_) pool_.noteNewWait();
+  const unsigned begun = seat.tasksBegun.load();
+  if (std::exchange(begunAtLastPark_, begun) != begun) pool_.noteNewWait();
   if (loan_) {
+    endStretch();
     stopSearching();
     setOnLongTask(false);
     handOverQueue();
     scheduler().counters().add(shard_, Counter::Suspensions);
     seat.executing.store(false);
-    loan_->park();
+    if (loan_->isLent()) loan_->park();
   }
   roleBeforeWait_ = pool_.tie(*this);
 }
 
 void Lane::resumeOwn() {
+  if (!loan_) {
+    pool_.setRole(*this, roleBeforeWait_);
+    return;
+  }
+  // Once the loan is resumed the lane runs on, and may leave the scheduler.
+  Scheduler& current = scheduler();
+  const bool preemptive = current.isPreemptive();
   pool_.setRole(*this, roleBeforeWait_);
-  if (!loan_) return;
   seat.executing.store(true);
   loan_->resume();
+  if (preemptive) pool_.balanceSlots(current);
 }
 
 }  // namespace ga

@@ -1,5 +1,6 @@
 #include "lane/owner.h"
 
+#include "lane/lane.h"
 #include "lane/runtime.h"
 
 namespace ga {
@@ -32,7 +33,7 @@ bool Owner::spin() {
   return hasNews() || spinner_.spin([this] { return hasNews(); });
 }
 
-bool Owner::linger(Future& /*future*/, Task* /*waiter*/, bool /*mayHelp*/, Wake& /*wake*/) {
+bool Owner::linger(Future& /*future*/, Task* /*waiter*/, Help /*help*/, Wake& /*wake*/) {
   if (needsAttention()) attend();
   return spinner_.spin([this] { return inbox().hasMail(); });
 }
@@ -59,18 +60,18 @@ bool Owner::watchTasks() {
   return true;
 }
 
-void Owner::shutDown(Ref<Future> future) {
-  shutdowns_.push_back(std::move(future));
-  summon();
-}
-
 void Owner::attend() {
-  summoned_.store(false);
+  clearSummons();
   LanePool& pool = runtime().pool();
-  for (const int index : pool.takeLanesToStart()) thread().startLane(index);
-  if (shutdowns_.empty() || !pool.dismissLanes(!watchTasks())) return;
-  runtime().stop();
-  for (const Ref<Future>& shutdown : std::exchange(shutdowns_, {})) shutdown->settle({});
+  const LanePool::Orders orders = pool.takeOrders();
+  for (const int index : orders.toTerminate) {
+    thread().terminateLane(index);
+    Lane& lane = pool.lane(static_cast<size_t>(index));
+    lane.seat.terminated.store(true);
+    lane.doorbell().ring();
+  }
+  for (const int index : orders.toStart) thread().startLane(index);
+  if (!shutdowns_.empty()) advanceShutdown();
 }
 
 }  // namespace ga

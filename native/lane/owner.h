@@ -1,6 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "core/spin.h"
@@ -15,14 +18,12 @@ class Owner final : public Client {
 
   bool turn() override;
 
-  /// Settles `future` when every task has ended and every thread is gone.
-  void shutDown(Ref<Future> future);
-
-  /// Any thread: there are lanes to start, or a shutdown to take further.
-  void summon() {
-    summoned_.store(true);
-    doorbell().ring();
-  }
+  /// Settles `future` when every task has ended and every thread is gone. Tasks that are left after
+  /// `timeout` are stopped, and it rejects with their names.
+  void shutDown(Ref<Future> future, std::optional<Duration> timeout = {});
+  /// Any thread: a shutdown has timed out.
+  bool isAborting() const { return aborting_.load(); }
+  void noteAborted(Task& task);
 
   /// Any thread: there is a task whose end the owner may not hear of.
   void noteStray() {
@@ -33,9 +34,8 @@ class Owner final : public Client {
   /// A third of Node's default stack.
   static constexpr ptrdiff_t kStackForWaiters = ptrdiff_t{320} * 1024;
 
-  bool needsAttention() const override { return summoned_.load(); }
   void attend() override;
-  bool linger(Future& future, Task* waiter, bool mayHelp, Wake& wake) override;
+  bool linger(Future& future, Task* waiter, Help help, Wake& wake) override;
   void onExpecting() override { thread().keepAlive(true); }
 
   bool hasNews();
@@ -43,12 +43,26 @@ class Owner final : public Client {
   bool watchTasks();
   bool hasTasks();
 
+  // owner_shutdown.cc.
+  void advanceShutdown();
+  void abort(Time now);
+  void endShutdown();
+  void reportShutdown();
+
   Spinner spinner_;
   std::vector<Ref<Future>> shutdowns_;
+  /// The earliest of their timeouts, and after that when to abort again.
+  Time deadline_ = kNever;
+  Time abortingSince_;
+  Timers::Key timer_;
+  std::atomic<bool> aborting_{false};
+  Mutex abortedMutex_;
+  /// The tasks that had to be stopped, and the names of some.
+  std::set<uint64_t> aborted_ GA_GUARDED_BY(abortedMutex_);
+  std::string abortedNames_ GA_GUARDED_BY(abortedMutex_);
   /// Settles when a scheduler that was busy has emptied.
   Ref<Future> watch_;
-  alignas(kCacheLine) std::atomic<bool> summoned_{false};
-  std::atomic<bool> strays_{false};
+  alignas(kCacheLine) std::atomic<bool> strays_{false};
 };
 
 }  // namespace ga

@@ -10,13 +10,27 @@ using End = TaskQueue::End;
 
 /// More lanes with pending async tasks than slots would only take turns.
 bool mayStartSharing(const Scheduler& scheduler) {
-  return scheduler.async.size() > 0 && scheduler.crew.sharing.load() < scheduler.slots();
+  const int sharing = scheduler.crew.sharing.load();
+  return (scheduler.async.size() > 0 || scheduler.lengthyWork(scheduler.async, sharing) > 0) &&
+         sharing < scheduler.freshSlots();
+}
+
+bool mustWaitForRoom(const Scheduler& scheduler, const Task& task) {
+  return task.function().isLengthy() && scheduler.crew.roomForLengthy.load() <= 0;
+}
+
+Task* takeLengthy(Scheduler& scheduler, Scheduler::Queues& kind) {
+  return scheduler.lengthyWork(kind) > 0 ? kind.lengthy.pop(scheduler) : nullptr;
 }
 
 }  // namespace
 
+bool Picker::seesSynchronous(const Scheduler& scheduler) const {
+  return seat_.queue.size() > 0 || pool_.synchronousWork(scheduler) > 0;
+}
+
 bool Picker::seesAny(const Scheduler& scheduler) const {
-  return pool_.synchronousWork(scheduler) > 0 || mayStartSharing(scheduler);
+  return seesSynchronous(scheduler) || mayStartSharing(scheduler);
 }
 
 Task* Picker::takeAny(Scheduler& scheduler) {
@@ -30,8 +44,8 @@ Task* Picker::takeAny(Scheduler& scheduler) {
     if (task) return task;
     task = takeSynchronous(scheduler);
     if (!task) return mayStartSharing(scheduler) ? takeAsync(scheduler) : nullptr;
-    if (!task->sharesLane()) return task;
-    scheduler.enqueue(*task, nullptr);  // Its function has turned out to be async since it was queued.
+    if (!task->sharesLane() && !mustWaitForRoom(scheduler, *task)) return task;
+    scheduler.enqueue(*task, nullptr);  // Its function has turned out to be async or lengthy since it was queued.
   }
 }
 
@@ -39,12 +53,12 @@ Task* Picker::takeAsync(Scheduler& scheduler) {
   Scheduler::Queues& queues = scheduler.async;
   for (;;) {
     Task* task = nullptr;
-    if (std::exchange(fair_, false))
-      task = (++fairPicks_ % 2 == 0 ? queues.roots : queues.nested).pop(End::Oldest, scheduler);
+    if (std::exchange(fair_, false)) task = takeOldestAsync(scheduler);
     if (!task) task = queues.nested.pop(End::Newest, scheduler);
     if (!task) task = queues.roots.pop(End::Oldest, scheduler);
-    if (!task || task->sharesLane()) return task;
-    scheduler.enqueue(*task, nullptr);  // Its function has turned out to wait.
+    if (!task) task = takeLengthy(scheduler, queues);
+    if (!task || (task->sharesLane() && !mustWaitForRoom(scheduler, *task))) return task;
+    scheduler.enqueue(*task, nullptr);  // Its function has turned out to wait, or to be lengthy.
   }
 }
 
@@ -53,15 +67,25 @@ Task* Picker::takeSynchronous(Scheduler& scheduler) {
   if (!task) task = seat_.queue.pop(End::Newest, scheduler);
   if (!task) task = scheduler.synchronous.nested.pop(End::Newest, scheduler);
   if (!task) task = takeRoot(scheduler);
+  if (!task) task = takeLengthyRoot(scheduler);
   return task ? task : steal(scheduler);
 }
 
+Task* Picker::takeOldestAsync(Scheduler& scheduler) {
+  Scheduler::Queues& queues = scheduler.async;
+  const unsigned pick = ++fairPicks_ % 3;
+  return pick == 0 ? takeLengthy(scheduler, queues)
+                   : (pick == 1 ? queues.roots : queues.nested).pop(End::Oldest, scheduler);
+}
+
 Task* Picker::takeOldest(Scheduler& scheduler) {
-  switch (++fairPicks_ % 3) {
+  switch (++fairPicks_ % 4) {
     case 0:
       return seat_.queue.pop(End::Oldest, scheduler);
     case 1:
       return scheduler.synchronous.nested.pop(End::Oldest, scheduler);
+    case 2:
+      return takeLengthyRoot(scheduler);
     default:
       return takeRoot(scheduler);
   }
@@ -74,15 +98,27 @@ Task* Picker::takeRoot(Scheduler& scheduler) {
     return held;
   }
   while (Task* task = scheduler.synchronous.roots.pop(End::Oldest, scheduler)) {
-    if (mayTie || !(task->function().has(Trait::TiesUpLane) || task->has(TaskFlag::Dedicated))) return task;
-    scheduler.held.push(*task);
-    pool_.noteShortage();
+    if (mayTie || !holdIfTying(scheduler, *task)) return task;
   }
   return nullptr;
 }
 
+Task* Picker::takeLengthyRoot(Scheduler& scheduler) {
+  while (Task* task = takeLengthy(scheduler, scheduler.synchronous)) {
+    if (task->isNested() || pool_.mayTieUpLane() || !holdIfTying(scheduler, *task)) return task;
+  }
+  return nullptr;
+}
+
+bool Picker::holdIfTying(Scheduler& scheduler, Task& task) {
+  if (!task.function().has(Trait::TiesUpLane) && !task.has(TaskFlag::Dedicated)) return false;
+  scheduler.held.push(task);
+  pool_.noteShortage();
+  return true;
+}
+
 Task* Picker::steal(Scheduler& scheduler) {
-  const size_t seats = pool_.seatCount();
+  const size_t seats = scheduler.crew.maySteal.load() ? pool_.seatCount() : 0;
   for (size_t i = 1; i <= seats; ++i) {
     Seat& victim = pool_.lane((shard_ + i) % seats).seat;
     if (victim.scheduler.load() != &scheduler) continue;

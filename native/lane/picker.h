@@ -15,6 +15,7 @@ class Picker {
   /// For a lane without pending tasks.
   Task* takeAny(Scheduler& scheduler);
   bool seesAny(const Scheduler& scheduler) const;
+  bool seesSynchronous(const Scheduler& scheduler) const;
 
   Task* takeAsync(Scheduler& scheduler);
 
@@ -24,7 +25,10 @@ class Picker {
  private:
   Task* takeSynchronous(Scheduler& scheduler);
   Task* takeOldest(Scheduler& scheduler);
+  Task* takeOldestAsync(Scheduler& scheduler);
   Task* takeRoot(Scheduler& scheduler);
+  Task* takeLengthyRoot(Scheduler& scheduler);
+  bool holdIfTying(Scheduler& scheduler, Task& task);
   Task* steal(Scheduler& scheduler);
 
   LanePool& pool_;

@@ -7,9 +7,12 @@ namespace ga {
 Runtime::Runtime(Engines engines)
     : engines_(std::move(engines)),
       green_(makeScheduler(Scheduler::Kind::Green, {}, engines_.green)),
-      defaultArena_(makeArena({})) {}
+      defaultArena_(makeArena({})) {
+  asyncYield_.learn(Trait::DeclaredAsync);
+}
 
 Runtime::~Runtime() {
+  timers_->discard();
   pool_.stopThreads();
   pool_.cancelQueued();
   // Results may refer to groups, which report here as they go, so this comes before any member does.
@@ -17,10 +20,11 @@ Runtime::~Runtime() {
   owner_.detach();
   while (!failures_.take(true).empty()) {
   }
+  timers_->discard();
 }
 
 Ref<Scheduler> Runtime::makeScheduler(Scheduler::Kind kind, const Shape& shape, Scheduler::EngineFactory factory) {
-  Ref<Scheduler> scheduler = makeRef<Scheduler>(kind, shape, std::move(factory), pool_, failures_);
+  Ref<Scheduler> scheduler = makeRef<Scheduler>(kind, shape, std::move(factory), pool_, failures_, *timers_);
   pool_.add(scheduler);
   return scheduler;
 }
@@ -32,7 +36,8 @@ Ref<Scheduler> Runtime::makeArena(const Shape& shape) {
 
 // The director decides the order, so any engine will do for the one slot.
 Ref<Scheduler> Runtime::makeDebugScheduler(std::optional<uint64_t> seed) {
-  Ref<Scheduler> scheduler = makeRef<Scheduler>(Scheduler::Kind::Debug, Shape{}, engines_.green, pool_, failures_);
+  Ref<Scheduler> scheduler =
+      makeRef<Scheduler>(Scheduler::Kind::Debug, Shape{}, engines_.green, pool_, failures_, *timers_);
   scheduler->setSequencer(std::make_unique<Director>(*scheduler, seed, [this] { pool_.patrolSoon(); }));
   pool_.add(scheduler);
   return scheduler;
@@ -49,11 +54,13 @@ bool Runtime::start(const Options& options) {
   green_->resize(options.workers);
   defaultArena_->resize(options.workers);
   pool_.setLimits(options.limits);
+  functions_.forgetOverruns();
   return true;
 }
 
 void Runtime::stop() {
   pool_.stopThreads();
+  timers_->rest();
   running_ = false;
 }
 

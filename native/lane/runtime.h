@@ -51,6 +51,9 @@ class Runtime {
   LanePool& pool() { return pool_; }
   FunctionRegistry& functions() { return functions_; }
   FailureLog& failures() { return failures_; }
+  Timers& timers() { return *timers_; }
+  /// What the tasks with the flag Yield have for a function.
+  Function& yieldMarker(bool async) { return async ? asyncYield_ : synchronousYield_; }
   uint64_t reserveIds(uint64_t count) { return nextId_.fetch_add(count); }
 
   /// The process is about to terminate the lanes, so blocked threads should watch for that closely.
@@ -67,6 +70,9 @@ class Runtime {
   std::atomic<bool> exiting_{false};
   std::atomic<uint64_t> nextId_{1};
   FunctionRegistry functions_;
+  Function synchronousYield_{0, {}, "yieldNow()"};
+  Function asyncYield_{0, {}, "yieldNow()"};
+  const Ref<WallTimers> timers_ = makeRef<WallTimers>();
   FailureLog failures_{[this] { owner_.doorbell().ringEventLoop(); }};
   Owner owner_{*this};
   LanePool pool_{*this};

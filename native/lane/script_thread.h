@@ -3,11 +3,13 @@
 namespace ga {
 
 /// A thread that runs JavaScript, as the schedulers see it. The addon implements this over Node,
-/// and the tests over plain threads. Only `wake` may be called from another thread.
+/// and the tests over plain threads. Only `wake` and `interrupt` may be called from another thread.
 class ScriptThread {
  public:
   /// Makes the event loop's descriptor readable.
   virtual void wake() = 0;
+  /// Has the thread call `Client::onInterrupted` as soon as it is in JavaScript, even in an endless loop.
+  virtual void interrupt() = 0;
   /// Milliseconds until the event loop has something to do, or -1 for never.
   virtual int timeout() = 0;
   /// Sleeps until the event loop has an event, without handling it. False on timeout.
@@ -23,6 +25,7 @@ class ScriptThread {
 
   /// The owner only.
   virtual void startLane(int index) = 0;
+  virtual void terminateLane(int index) = 0;
   /// A lane only. Ends the thread, whatever its event loop still has to do.
   virtual void exit() = 0;
 

@@ -20,6 +20,7 @@ enum class Role : uint8_t {
 
 /// The part of a lane that the pool and other lanes see.
 struct Seat {
+  static constexpr Time kOverrunning = Time::min();
   /// Children of the lane's tasks. Other lanes of the scheduler steal from it.
   TaskQueue queue;
   /// Written under the pool's mutex.
@@ -33,10 +34,20 @@ struct Seat {
   std::atomic<bool> listening{false};
   /// No lane is left for the tasks in the queue, so the lane is to look for one that its wait depends on.
   std::atomic<bool> askedToHelp{false};
+  /// These two are guarded by the pool's mutex. The rank grows while the lane overruns.
+  bool overrunning = false;
+  Duration rank{};
+  /// The owner has terminated the thread, as it asked.
+  std::atomic<bool> terminated{false};
   /// Its latest wait may run tasks on its stack.
   alignas(kCacheLine) std::atomic<bool> mayHelp{false};
   /// For statistics.
   std::atomic<bool> executing{false};
+  std::atomic<unsigned> tasksBegun{0};
+  /// When its stretch on the green scheduler began. kNever outside one.
+  std::atomic<Time> stretchSince{kNever};
+  /// Whose fault an overrun would be, if that is clear.
+  std::atomic<Function*> function{nullptr};
 };
 
 }  // namespace ga

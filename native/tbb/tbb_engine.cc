@@ -81,6 +81,8 @@ class TbbEngine final : public Engine {
     const Guard guard(resuming_);
     attendance_.expect();
     tbb::task::resume(static_cast<tbb::task::suspend_point>(token));
+    // Such an arena gets its worker only for enqueued work, and its application thread may have left.
+    if (account_.shape.totalSlots() > account_.shape.maxConcurrency) arena_.enqueue([] {});
     attendance_.callWorker();
   }
 

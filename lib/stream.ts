@@ -1,0 +1,126 @@
+// A stream is a task that sends what its generator yields into a channel, which closes when the task ends.
+import { types } from 'node:util';
+import { Channel } from './channel';
+import type { NativeFuture } from './future';
+import { producers } from './lane/modules';
+import { currentRunning } from './lane/running';
+import { NO_HANDLE } from './native/addon';
+import { native } from './native/connection';
+import { wrongType } from './options';
+import { startTask } from './spawn';
+import { TaskDefinition, type Args, type Task } from './task';
+import { wait } from './wait';
+
+/** How many values the generator may be ahead, besides the one that it is sending. */
+const AHEAD = 16;
+
+const has = (value: unknown, key: symbol): boolean => key in Object(value);
+
+async function drain(made: unknown, into: Channel<unknown>): Promise<void> {
+  const items = await made;
+  if (!has(items, Symbol.asyncIterator) && !has(items, Symbol.iterator)) {
+    throw wrongType('The result of a task in stream()', 'iterable: write the task as a generator', items);
+  }
+  for await (const item of items as AsyncIterable<unknown>) await into.send(item);
+}
+
+producers.wrap = (fn) => {
+  if (types.isAsyncFunction(fn)) return async (...args) => drain(fn(...args.slice(0, -1)), args.at(-1) as never);
+  return (...args) => {
+    const into = args.pop() as Channel<unknown>;
+    const items = fn(...args);
+    if (!has(items, Symbol.iterator)) return drain(items, into);
+    for (const item of items as Iterable<unknown>) wait(into.send(item));
+    return undefined;
+  };
+};
+
+const dropped = new FinalizationRegistry<NativeFuture>((producer) => producer.cancel());
+
+class Stream<Y> implements Iterable<Y>, AsyncIterable<Y> {
+  readonly #channel: Channel<Y>;
+  readonly #producer: NativeFuture;
+  readonly #forget: (() => void) | undefined;
+  #over = false;
+
+  constructor(channel: Channel<Y>, producer: NativeFuture) {
+    this.#channel = channel;
+    this.#producer = producer;
+    // The task that reads it would otherwise wait for the producer, as for any child.
+    this.#forget = producer.parent?.whenEnding(() => producer.cancel());
+    dropped.register(this, producer);
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'Stream';
+  }
+
+  #stop(): void {
+    this.#over = true;
+    this.#forget?.();
+    this.#producer.cancel();
+  }
+
+  *[Symbol.iterator](): Generator<Y, void> {
+    if (this.#over) return;
+    currentRunning()?.checkMayBlock();
+    try {
+      yield* this.#channel;
+      wait(this.#producer);
+    } finally {
+      this.#stop();
+      try {
+        wait(this.#producer);
+      } catch {
+        // It has been thrown above, or comes after the last value that the loop wanted.
+      }
+    }
+  }
+
+  // Not a generator, which would keep `return` waiting behind a `next` that has no value yet.
+  [Symbol.asyncIterator](): AsyncIterableIterator<Y> {
+    const values = this.#channel[Symbol.asyncIterator]();
+    const leave = async (): Promise<IteratorResult<Y>> => {
+      this.#stop();
+      await values.return?.();
+      // A receive is what keeps the process alive until the producer has ended.
+      await drainQuietly(this.#channel);
+      await this.#producer.catch(() => undefined);
+      return { done: true, value: undefined };
+    };
+    const next = async (): Promise<IteratorResult<Y>> => {
+      if (this.#over) return { done: true, value: undefined };
+      const result = await values.next();
+      if (!result.done || (this.#over as boolean)) return result;
+      this.#over = true;
+      this.#forget?.();
+      await this.#producer;
+      return result;
+    };
+    const iterator = { next, return: leave, [Symbol.asyncIterator]: (): AsyncIterableIterator<Y> => iterator };
+    return iterator;
+  }
+}
+
+async function drainQuietly(channel: Channel<unknown>): Promise<void> {
+  try {
+    for (;;) await channel.recv();
+  } catch {
+    // It is closed, or the reader is cancelled.
+  }
+}
+
+/** Runs a generator as a task. It stays a bounded distance ahead; leaving the loop cancels it. */
+export function stream<A extends unknown[], Y>(
+  task: Task<A, Iterable<Y> | AsyncIterable<Y>>,
+  ...args: Args<A>
+): Iterable<Y> & AsyncIterable<Y> {
+  const channel = new Channel<Y>(AHEAD);
+  const definition: unknown = task instanceof TaskDefinition ? task.asProducer() : task;
+  const producer = startTask(definition, [...args, channel], NO_HANDLE, NO_HANDLE);
+  // Its failure reaches the reader after the values that came before it.
+  producer.observe();
+  native.observe(producer.handle);
+  native.closeAfter(channel.handle, producer.handle);
+  return new Stream(channel, producer);
+}

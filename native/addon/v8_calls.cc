@@ -1,0 +1,36 @@
+#include "addon/v8_calls.h"
+
+#include <dlfcn.h>
+
+#if defined(_LIBCPP_VERSION)
+#define GA_STORE_POINTER "NSt3__110shared_ptrINS_12BackingStoreEEE"
+#else
+#define GA_STORE_POINTER "St10shared_ptrINS_12BackingStoreEE"
+#endif
+
+namespace ga {
+namespace {
+
+V8Calls findAll() {
+  V8Calls calls{};
+  const auto find = [&]<class Signature>(Signature*& call, const char* symbol) {
+    call = reinterpret_cast<Signature*>(dlsym(RTLD_DEFAULT, symbol));
+    if (!call) calls.missing = symbol;
+  };
+  find(calls.currentIsolate, "_ZN2v87Isolate10GetCurrentEv");
+  find(calls.requestInterrupt, "_ZN2v87Isolate16RequestInterruptEPFvPS0_PvES2_");
+  find(calls.storeOfBuffer, "_ZN2v811ArrayBuffer15GetBackingStoreEv");
+  find(calls.storeOfShared, "_ZN2v817SharedArrayBuffer15GetBackingStoreEv");
+  find(calls.newBuffer, "_ZN2v811ArrayBuffer3NewEPNS_7IsolateE" GA_STORE_POINTER);
+  find(calls.newShared, "_ZN2v817SharedArrayBuffer3NewEPNS_7IsolateE" GA_STORE_POINTER);
+  return calls;
+}
+
+}  // namespace
+
+const V8Calls& v8Calls() {
+  static const V8Calls calls = findAll();
+  return calls;
+}
+
+}  // namespace ga

@@ -1,0 +1,137 @@
+#pragma once
+
+// A channel has a buffer, and a line each of senders and of receivers. Senders wait only while the
+// buffer is full, and receivers only while it is empty.
+//
+// Whatever cannot be done at once becomes an exchange: a request with one case for a send or a
+// receive, and several for a select.
+//
+//   exchange: lock all its channels in the order of their addresses; do a case that is ready, or
+//             else put every case in line; unlock.
+//   partner:  under one channel's lock, take cases off the line until the claim of one succeeds, and
+//             move the value. After unlocking, conclude that exchange, which leaves its other lines.
+//
+// A value moves only after a claim and under the lock, so none is lost or delivered twice.
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "core/list.h"
+#include "core/request.h"
+
+namespace ga {
+
+class Channel;
+class Exchange;
+
+/// Shared with TypeScript.
+enum class CaseKind : uint8_t {
+  Receive,
+  Send,
+  Future,
+};
+
+struct Case {
+  CaseKind kind = CaseKind::Receive;
+  Ref<Channel> channel{};
+  /// Of a send.
+  Message value{};
+  Ref<Future> future{};
+  /// Of a select: what the result calls this case.
+  std::u16string key{};
+
+  // The rest is the exchange's, and guarded by the channel's lock.
+  Exchange* exchange = nullptr;
+  bool inLine = false;
+  Link<Case> link{};
+  Future::Place place{};
+};
+
+/// The first attachment of a result whose outcome is Selected. The rest is the result of that case.
+struct Choice final : Shared {
+  Choice(std::u16string chosen, Outcome result) : key(std::move(chosen)), outcome(result) {}
+  const std::u16string key;
+  const Outcome outcome;
+};
+
+class Channel final : public Shared {
+ public:
+  explicit Channel(size_t capacity) : capacity_(capacity) {}
+
+  /// These do nothing, and return false, if they would have to wait or the channel is closed.
+  bool trySend(Message& value);
+  bool tryReceive(Message& value);
+
+  /// Senders that wait are refused. Receivers get what is buffered, then `reason`.
+  void close(Result&& reason);
+  bool isClosed();
+  /// Closes the channel when `producer` settles, so that a receive is sure to end.
+  void closeAfter(Future& producer);
+  bool hasProducer() const { return hasProducer_.load(); }
+
+ private:
+  friend class Exchange;
+  using Line = List<Case, &Case::link>;
+  /// The waiting case that an operation has claimed. Declared before the guard, so that it is concluded after.
+  struct Partner {
+    Partner() = default;
+    Partner(const Partner&) = delete;
+    Partner& operator=(const Partner&) = delete;
+    ~Partner();
+
+    Case* claimed = nullptr;
+    Result result;
+  };
+
+  static Case* claimFirst(Line& line);
+  bool send(Message& value, Partner& partner) GA_REQUIRES(lock_);
+  bool receive(Message& value, Partner& partner) GA_REQUIRES(lock_);
+  Line& lineOf(const Case& which) GA_REQUIRES(lock_) { return which.kind == CaseKind::Send ? senders_ : receivers_; }
+
+  SpinLock lock_;
+  const size_t capacity_;
+  std::deque<Message> buffer_ GA_GUARDED_BY(lock_);
+  Line senders_ GA_GUARDED_BY(lock_);
+  Line receivers_ GA_GUARDED_BY(lock_);
+  /// Pending while the channel is open.
+  Result closed_ GA_GUARDED_BY(lock_){Outcome::Pending};
+  /// How many selects have chosen another channel since one chose this. The highest is tried first,
+  /// which is fair and, unlike chance, the same on every run.
+  uint64_t passedOver_ GA_GUARDED_BY(lock_) = 0;
+  std::atomic<bool> hasProducer_{false};
+};
+
+class Exchange final : public Request {
+ public:
+  /// A send or a receive.
+  explicit Exchange(Case&& only);
+  /// A select.
+  explicit Exchange(std::vector<Case>&& cases);
+
+  /// Before any other thread can withdraw it.
+  void start();
+
+  std::string describe() override;
+
+ private:
+  friend class Channel;
+
+  static bool tryCase(Case& which, Result& result, Channel::Partner& partner) GA_UNCHECKED_LOCKS;
+  Case* tryOrQueue(Result& result, Channel::Partner& partner) GA_UNCHECKED_LOCKS;
+  void listenToFutures();
+  /// After a successful claim.
+  void concludeWith(Case& chosen, Result&& result);
+  void leaveLine() override;
+  void onPassed(Task& dependant) override;
+
+  std::vector<Case> cases_;
+  const bool isSelect_;
+  /// Guards the places of its future cases, and that none is added once they have been left.
+  SpinLock listening_;
+  bool hasLeft_ GA_GUARDED_BY(listening_) = false;
+  /// Set while it is in any channel's line, which holds no reference of its own.
+  Ref<Exchange> self_;
+};
+
+}  // namespace ga

@@ -1,0 +1,119 @@
+#pragma once
+
+// A future that stands in some line: a channel's, a timer queue, another future's listeners.
+//
+//   whoever has its result: claim it, and only then take the value or change anything; then `conclude`.
+//   whoever withdraws it:   claim it, then `conclude` with the reason.
+//
+// One claim succeeds, so a request either takes effect or is withdrawn, never both.
+//
+// A request belongs to the task that made it, which withdraws it when it ends or is cancelled.
+
+#include <atomic>
+
+#include "core/future.h"
+#include "core/timers.h"
+
+namespace ga {
+
+class Request : public Future {
+ public:
+  struct Manner {
+    /// It could be waiting for a child of its task, so that child's failure ends the wait.
+    bool endsOnFailure = false;
+    /// Its own failure has to be observed.
+    bool mustBeObserved = false;
+    /// It stays in line when its task returns.
+    bool outlivesTask = false;
+  };
+
+  explicit Request(Manner manner) : manner_(manner) {}
+
+  const Manner& manner() const { return manner_; }
+
+  bool claim() { return !claimed_.exchange(true); }
+  /// After a successful claim. The caller holds a reference, and no lock.
+  void conclude(Result&& result) {
+    leaveLine();
+    settle(std::move(result));
+  }
+  /// False if it has been claimed already.
+  bool tryConclude(Result result) {
+    if (!claim()) return false;
+    conclude(std::move(result));
+    return true;
+  }
+
+  void cancel() override { tryConclude({Outcome::Cancelled}); }
+  Request* asRequest() override { return this; }
+  bool isOrphan() const override { return manner_.mustBeObserved && belongsTo(nullptr); }
+
+  bool belongsTo(const Task* task) const { return task_.load() == task; }
+  /// A task takes the result as an argument, and may do so after the request's own task has ended.
+  void passTo(Task& dependant) {
+    passedOn_.store(true);
+    task_.store(nullptr);
+    onPassed(dependant);
+  }
+  /// It has no purpose once the thread that made it is gone.
+  bool isForAddressee() const { return !passedOn_.load() && !manner_.outlivesTask; }
+
+ protected:
+  virtual void leaveLine() {}
+  virtual void onPassed(Task& /*dependant*/) {}
+
+ private:
+  friend class Task;
+
+  const Manner manner_;
+  std::atomic<bool> claimed_{false};
+  std::atomic<bool> passedOn_{false};
+  /// Only compared, never followed.
+  std::atomic<const Task*> task_{nullptr};
+  /// Its task waits for it. Guarded by that task's lock.
+  bool awaited_ = false;
+};
+
+/// Ends with `outcome` after a while.
+class Sleep final : public Request {
+ public:
+  explicit Sleep(Timers& timers) : Request({}), timers_(&timers) {}
+
+  /// Before any other thread can withdraw it.
+  void start(Duration delay, Outcome outcome = Outcome::Nothing) {
+    key_ = timers_->after(delay, [self = Ref<Sleep>(this), outcome] {
+      if (self->claim()) self->settle({outcome});
+    });
+  }
+
+  std::string describe() override { return "a sleep"; }
+
+ private:
+  void leaveLine() override { timers_->cancel(key_); }
+
+  const Ref<Timers> timers_;
+  Timers::Key key_;
+};
+
+/// Ends as another future does, and can be withdrawn without touching that one.
+class Follower final : public Request {
+ public:
+  explicit Follower(Future& source) : Request({}), source_(&source) {}
+
+  /// Before any other thread can withdraw it.
+  void start() {
+    place_ = source_->listen([self = Ref<Follower>(this)](const Result& result) {
+      if (self->claim()) self->settle(Result(result));
+    });
+  }
+
+  std::string describe() override { return source_->describe(); }
+
+ private:
+  void leaveLine() override { source_->stopListening(place_); }
+
+  const Ref<Future> source_;
+  Place place_;
+};
+
+}  // namespace ga

@@ -1,0 +1,78 @@
+// A lane's side of preemption. lane_pool_overruns.cc and preemptor.h have the protocols.
+
+#include "lane/lane.h"
+#include "lane/runtime.h"
+
+namespace ga {
+
+void Lane::onSlotBack() {
+  slotSince_ = now_ = Clock::now();
+  beginStretch();
+}
+
+void Lane::beginStretch() {
+  // Loading takes long once, and says nothing about the tasks. A second lane would only load too.
+  constexpr Duration kLoadingTime = 1s;
+  if (!scheduler().isPreemptive()) return;
+  stretchSince_ = hold_ == Hold::Loading ? now_ + kLoadingTime : now_;
+  seat.stretchSince.store(stretchSince_);
+  pool_.watchOverruns();
+  const Function* const function = seat.function.load();
+  if (hold_ != Hold::Loading && !running_.empty() && function && function->isLengthy()) pool_.beginOverrun(*this);
+}
+
+/// The slot may have been revoked, and from here on will not be.
+void Lane::endStretch() {
+  if (seat.stretchSince.load() == kNever || seat.stretchSince.exchange(kNever) != Seat::kOverrunning) return;
+  pool_.endOverrun(*this);
+  now_ = Clock::now();
+  if (now_ - stretchSince_ >= pool_.quantum()) lastOverrun_ = now_;
+}
+
+bool Lane::restartStretch() {
+  if (isStopping()) return false;
+  endStretch();
+  if (loan_->isLent()) {
+    beginStretch();
+    return true;
+  }
+  loan_->resume();
+  pool_.balanceSlots(scheduler());
+  return awaitSlot();
+}
+
+/// For a task that runs on no waiter's stack.
+void Lane::attributeStretch(Function& function) {
+  Function* const before = seat.function.load(std::memory_order_relaxed);  // Relaxed: only this thread writes it.
+  if (before != &function) {
+    // With tasks of several functions pending, an overrun could be any one's.
+    const bool alone = running_.size() == 1 || function.isLengthy();
+    seat.function.store(alone ? &function : before && before->isLengthy() ? before : nullptr);
+  }
+  if (function.isLengthy() && scheduler().isPreemptive() && isLoaded(function) && !isOverrunning()) {
+    stretchSince_ = now_;
+    pool_.beginOverrun(*this);
+  }
+}
+
+/// The monitor has recorded the overruns of a function that was not yet known for them.
+void Lane::recordRun(Function& function, Time since) {
+  now_ = Clock::now();
+  function.recordRunTime(now_ - since);
+  if (!scheduler().isPreemptive()) return;
+  const bool overran =
+      now_ - since >= pool_.quantum() && (lastOverrun_ > since || now_ - stretchSince_ >= pool_.quantum());
+  if (!overran || function.isLengthy()) function.recordOverrun(overran);
+}
+
+void Lane::onInterrupted() {
+  if (needsAttention()) attend();
+  if (!isOverrunning() || loan_->isLent() || isStopping()) return;
+  seat.executing.store(false);
+  pool_.noteWaitingForTurn(*this);
+  if (!block([this] { return loan_->isLent(); })) return;
+  seat.executing.store(true);
+  pool_.noteTurn(*this);
+}
+
+}  // namespace ga

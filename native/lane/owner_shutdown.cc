@@ -1,0 +1,75 @@
+// A shutdown waits for the tasks, then for the lanes, and then joins the other threads. Once it has timed
+// out, every thread stops the tasks that it knows of, again and again, since those may start others.
+
+#include "lane/lane.h"
+#include "lane/owner.h"
+#include "lane/runtime.h"
+
+namespace ga {
+
+void Owner::shutDown(Ref<Future> future, std::optional<Duration> timeout) {
+  shutdowns_.push_back(std::move(future));
+  if (timeout) deadline_ = std::min(deadline_, Clock::now() + *timeout);
+  summon();
+}
+
+void Owner::advanceShutdown() {
+  /// A task in a native call cannot be stopped, and one may have a grace of any length.
+  constexpr Duration kLongestAbort = 3s;
+  const bool hasTasks = watchTasks();
+  if (runtime().pool().dismissLanes(!hasTasks)) {
+    endShutdown();
+    return;
+  }
+  if (deadline_ == kNever) return;
+  const Time now = Clock::now();
+  if (hasTasks && isAborting() && now >= abortingSince_ + kLongestAbort) {
+    reportShutdown();
+    return;
+  }
+  if (hasTasks && now >= deadline_) abort(now);
+  runtime().timers().cancel(timer_);
+  if (hasTasks) timer_ = runtime().timers().after(deadline_ - now, [this] { summon(); });
+}
+
+void Owner::abort(Time now) {
+  constexpr Duration kInterval = 100ms;
+  if (!aborting_.exchange(true)) abortingSince_ = now;
+  deadline_ = now + kInterval;
+  stopAllTasks();
+  LanePool& pool = runtime().pool();
+  for (size_t i = 0; i < pool.seatCount(); ++i) pool.lane(i).summon();
+}
+
+void Owner::noteAborted(Task& task) {
+  constexpr size_t kMostNames = 20;
+  if (task.isNested() || task.has(TaskFlag::Chore)) return;
+  const Guard guard(abortedMutex_);
+  if (!aborted_.insert(task.id()).second || aborted_.size() > kMostNames + 1) return;
+  if (aborted_.size() > 1) abortedNames_ += ", ";
+  abortedNames_ += aborted_.size() > kMostNames ? "and so on" : task.describe();
+}
+
+void Owner::endShutdown() {
+  runtime().timers().cancel(timer_);
+  runtime().stop();
+  reportShutdown();
+}
+
+void Owner::reportShutdown() {
+  runtime().timers().cancel(timer_);
+  deadline_ = kNever;
+  Result result;
+  {
+    const Guard guard(abortedMutex_);
+    if (aborting_.exchange(false)) {
+      const std::string count = std::to_string(aborted_.size()) + (aborted_.size() == 1 ? " task: " : " tasks: ");
+      result = {Outcome::Timeout, Message::ofText("shutdown() timed out, and cancelled " + count + abortedNames_)};
+    }
+    aborted_.clear();
+    abortedNames_.clear();
+  }
+  for (const Ref<Future>& shutdown : std::exchange(shutdowns_, {})) shutdown->settle(Result(result));
+}
+
+}  // namespace ga

@@ -1,0 +1,164 @@
+#include "lane/preemptor.h"
+
+#include <algorithm>
+
+#include "lane/lane.h"
+
+namespace ga {
+namespace {
+
+/// A newcomer catches up with the others by at most this many quanta.
+constexpr int kMostCredit = 20;
+/// Meanwhile they still get a turn after this many rounds.
+constexpr int kRoundsUntilOverdue = 3;
+/// This many waiting tasks are worth a lane each. More are a batch, which time slices would only slow.
+constexpr size_t kFew = 8;
+/// The quanta for which running tasks go on before more begin than there are slots.
+constexpr int kPatience = 10;
+constexpr int kPatienceInBatch = 100;
+
+}  // namespace
+
+Preemptor::Hog& Preemptor::find(const Lane& lane) {
+  const auto found = std::find_if(hogs_.begin(), hogs_.end(), [&](const Hog& hog) { return hog.lane == &lane; });
+  check(found != hogs_.end(), "a lane that overruns is known to the preemptor");
+  return *found;
+}
+
+void Preemptor::add(Lane& lane, Loan& loan, Duration service) {
+  account();
+  Duration lead{};
+  for (const Hog& hog : hogs_) lead = std::max(lead, hog.service);
+  // The rank stays with the lane, so that a series of long tasks has one credit and not one each.
+  lane.seat.rank = std::max(lane.seat.rank, floor_ - std::min(lead, kMostCredit * quantum_)) + service;
+  hogs_.push_back({.lane = &lane, .loan = &loan, .service = service, .tasksBegun = lane.seat.tasksBegun.load()});
+}
+
+void Preemptor::remove(Lane& lane) {
+  account();
+  hogs_.erase(hogs_.begin() + (&find(lane) - hogs_.data()));
+}
+
+void Preemptor::noteWaiting(Lane& lane) {
+  account();
+  Hog& hog = find(lane);
+  check(hog.state == State::Revoked, "only a revoked lane waits for its turn");
+  hog.state = State::Waiting;
+  hog.waitingSince = now_;
+}
+
+void Preemptor::noteExecuting(Lane& lane) { find(lane).state = State::Executing; }
+
+void Preemptor::account() {
+  const Time before = std::exchange(now_, Clock::now());
+  const Duration passed = now_ - before;
+  debt_ = std::clamp(debt_ + (isStarved() ? passed : -passed), Duration::zero(), quantum_);
+  if (hogs_.empty()) return;
+  Duration lowest = Duration::max();
+  for (Hog& hog : hogs_) {
+    Seat& seat = hog.lane->seat;
+    if (hog.state != State::Waiting) hog.service += passed;
+    if (hog.state == State::Executing) seat.rank += passed;
+    if (hog.state != State::Revoked) lowest = std::min(lowest, seat.rank);
+    const unsigned begun = seat.tasksBegun.load();
+    if (std::exchange(hog.tasksBegun, begun) != begun) hog.lastProgress = hog.service;
+  }
+  if (lowest != Duration::max()) floor_ = std::max(floor_, lowest);
+}
+
+int Preemptor::holding() const {
+  return static_cast<int>(std::count_if(hogs_.begin(), hogs_.end(), [](const Hog& hog) {
+    return hog.state == State::Executing || hog.state == State::Granted;
+  }));
+}
+
+bool Preemptor::isStarved() const {
+  return std::any_of(hogs_.begin(), hogs_.end(), [](const Hog& hog) { return hog.state == State::Waiting; }) &&
+         holding() < std::max(1, scheduler_->slots() / 2);
+}
+
+Duration Preemptor::rankOf(const Hog& hog) const {
+  const auto round = quantum_ * std::max<int64_t>(static_cast<int64_t>(hogs_.size()) / scheduler_->slots(), 1);
+  const Duration waited = now_ - hog.waitingSince;
+  return hog.state == State::Waiting && waited >= kRoundsUntilOverdue * round ? -waited : hog.lane->seat.rank;
+}
+
+Preemptor::Hog* Preemptor::firstToGain() {
+  Hog* best = nullptr;
+  for (Hog& hog : hogs_) {
+    if (hog.state == State::Waiting && (!best || rankOf(hog) < rankOf(*best))) best = &hog;
+  }
+  return best;
+}
+
+Preemptor::Hog* Preemptor::firstToLose() {
+  Hog* best = nullptr;
+  for (Hog& hog : hogs_) {
+    if (hog.state != State::Executing || now_ < hog.protectedUntil) continue;
+    if (!best || rankOf(hog) > rankOf(*best)) best = &hog;
+  }
+  return best;
+}
+
+void Preemptor::revoke(Hog& hog) {
+  hog.state = State::Revoked;
+  hog.loan->park();
+  hog.lane->doorbell().interrupt();
+  scheduler_->counters().add(0, Counter::Preemptions);
+}
+
+void Preemptor::grant(Hog& hog) {
+  hog.state = State::Granted;
+  hog.loan->resume();
+}
+
+void Preemptor::balance() {
+  if (hogs_.empty()) return;
+  account();
+  const auto excess = [this] { return scheduler_->crew.carriers.load() - scheduler_->slots(); };
+  for (Hog* hog = nullptr; excess() > 0 && (hog = firstToLose());) revoke(*hog);
+  for (Hog* hog = nullptr; excess() < 0 && (hog = firstToGain());) grant(*hog);
+}
+
+void Preemptor::rotate() {
+  account();
+  // Fresh work gives way within a millisecond to a carrier that is ready.
+  for (Hog* hog = nullptr; debt_ >= quantum_ && isStarved() && (hog = firstToGain());) {
+    hog->protectedUntil = now_ + quantum_;
+    grant(*hog);
+  }
+  if (now_ < rotationDue_) return;
+  // The monitor is never early, and often a little late.
+  rotationDue_ = now_ + quantum_ * 3 / 4;
+  for (;;) {
+    Hog* const gainer = firstToGain();
+    Hog* const loser = firstToLose();
+    if (!gainer || !loser || rankOf(*gainer) >= rankOf(*loser)) return;
+    revoke(*loser);
+    grant(*gainer);
+  }
+}
+
+/// Every task that is preempted holds a lane, which has to start, load its modules and warm up.
+Duration Preemptor::patience() {
+  const size_t waiting = scheduler_->queuedLengthy();
+  inBatch_ = waiting > (inBatch_ ? 0 : kFew);
+  const int extra = std::max(static_cast<int>(hogs_.size()) - scheduler_->slots(), 0);
+  if (inBatch_) return kPatienceInBatch * quantum_ * (extra + 1);
+  return kPatience * quantum_ * std::max(extra + 1 - static_cast<int>(kFew), 1);
+}
+
+void Preemptor::publishRoom(bool mayGrow) {
+  Crew& crew = scheduler_->crew;
+  const Duration limit = mayGrow ? patience() : Duration::max();
+  int young = 0;
+  int progressing = 0;
+  for (const Hog& hog : hogs_) {
+    young += hog.service < limit ? 1 : 0;
+    progressing += hog.service - hog.lastProgress < limit ? 1 : 0;
+  }
+  crew.roomForLengthy.store(hogs_.empty() ? Crew::kUnlimited : scheduler_->slots() - young);
+  crew.maySteal.store(progressing < scheduler_->slots());
+}
+
+}  // namespace ga
