@@ -95,16 +95,25 @@ function awaitResult(running: Running, result: PromiseLike<unknown>, sharesLane:
   }
   running.isPending = true;
   context.pending++;
-  const settle = (end: typeof succeed, value: unknown): void => {
-    context.pending--;
-    if (!sharesLane) context.exclusive = undefined;
-    end(running, value);
-    flushFinished();
-  };
-  promise.then(
-    (value) => settle(succeed, value),
-    (error: unknown) => settle(fail, error),
-  );
+  promise.then(onFulfilled.bind(running), onRejected.bind(running));
+}
+
+// Bound, not closures, which would take twice the memory for each pending task.
+function onFulfilled(this: Running, value: unknown): void {
+  stopPending(this);
+  succeed(this, value);
+  flushFinished();
+}
+
+function onRejected(this: Running, error: unknown): void {
+  stopPending(this);
+  fail(this, error);
+  flushFinished();
+}
+
+function stopPending(running: Running): void {
+  context.pending--;
+  if (context.exclusive === running) context.exclusive = undefined;
 }
 
 /** A task that returns a future has that future's result, and holds no lane until then. */

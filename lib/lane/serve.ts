@@ -6,19 +6,15 @@ import { Stage, type Seat } from '../native/seat';
 import { deliverResults } from '../results';
 import { writeOutputDirectly } from './output';
 import { runBegun } from './run';
-import { context } from './running';
 
 function serve(): void {
   for (;;) {
-    const pendingBefore = context.pending;
     native.next();
     if ((words[Word.Wake] as Wake) !== Wake.Run) {
       deliverResults();
       return;
     }
     runBegun();
-    // The microtasks of an async task come before the next task, which another lane may then take.
-    if (context.pending > pendingBefore) return;
   }
 }
 

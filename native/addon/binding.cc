@@ -224,13 +224,13 @@ bool Binding::mayExchangeAtOnce() {
 void Binding::send() {
   auto& channel = client_.get<Channel>(word(Word::Target));
   Message value = takeOutgoing();
-  if (!mayExchangeAtOnce() || !channel.trySend(value)) exchange(CaseKind::Send, channel, std::move(value));
+  if (!mayExchangeAtOnce() || !channel.trySend(value, channelSpinner_)) exchange(CaseKind::Send, channel, std::move(value));
 }
 
 void Binding::receive() {
   auto& channel = client_.get<Channel>(word(Word::Target));
   Message value;
-  if (!mayExchangeAtOnce() || !channel.tryReceive(value)) {
+  if (!mayExchangeAtOnce() || !channel.tryReceive(value, channelSpinner_)) {
     exchange(CaseKind::Receive, channel, {});
     return;
   }

@@ -111,6 +111,7 @@ class Binding {
   std::optional<Task::Extras> extras_;
   /// For the next select.
   std::vector<Case> cases_;
+  Spinner channelSpinner_;
   /// Of the incoming records.
   Attachments received_;
 };

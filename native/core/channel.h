@@ -12,13 +12,16 @@
 //             move the value. After unlocking, conclude that exchange, which leaves its other lines.
 //
 // A value moves only after a claim and under the lock, so none is lost or delivered twice.
+//
+// The lock has a half for each side. While nobody is in line, its own half is enough to use the buffer.
 
-#include <deque>
 #include <string>
 #include <vector>
 
 #include "core/list.h"
 #include "core/request.h"
+#include "core/ring.h"
+#include "core/spin.h"
 
 namespace ga {
 
@@ -55,13 +58,14 @@ struct Choice final : Shared {
   const Outcome outcome;
 };
 
-class Channel final : public Shared {
+class GA_ANNOTATE(capability("mutex")) Channel final : public Shared {
  public:
   explicit Channel(size_t capacity) : capacity_(capacity) {}
 
   /// These do nothing, and return false, if they would have to wait or the channel is closed.
-  bool trySend(Message& value);
-  bool tryReceive(Message& value);
+  /// The other side may be about to use the buffer, and `spinner` knows whether to give it a moment.
+  bool trySend(Message& value, Spinner& spinner);
+  bool tryReceive(Message& value, Spinner& spinner);
 
   /// Senders that wait are refused. Receivers get what is buffered, then `reason`.
   void close(Result&& reason);
@@ -69,6 +73,15 @@ class Channel final : public Shared {
   /// Closes the channel when `producer` settles, so that a receive is sure to end.
   void closeAfter(Future& producer);
   bool hasProducer() const { return hasProducer_.load(); }
+
+  void lock() GA_ANNOTATE(acquire_capability()) GA_UNCHECKED_LOCKS {
+    sending_.lock();
+    if (capacity_ > 0) receiving_.lock();
+  }
+  void unlock() GA_ANNOTATE(release_capability()) GA_UNCHECKED_LOCKS {
+    if (capacity_ > 0) receiving_.unlock();
+    sending_.unlock();
+  }
 
  private:
   friend class Exchange;
@@ -84,21 +97,29 @@ class Channel final : public Shared {
     Result result;
   };
 
-  static Case* claimFirst(Line& line);
-  bool send(Message& value, Partner& partner) GA_REQUIRES(lock_);
-  bool receive(Message& value, Partner& partner) GA_REQUIRES(lock_);
-  Line& lineOf(const Case& which) GA_REQUIRES(lock_) { return which.kind == CaseKind::Send ? senders_ : receivers_; }
+  enum class Attempt : uint8_t { Done, NotYet, NeedsLock };
 
-  SpinLock lock_;
+  template <class Try>
+  bool useBuffer(Spinner& spinner, Try attempt) const;
+  Attempt sendToBuffer(Message& value);
+  Attempt receiveFromBuffer(Message& value);
+  static Case* claimFirst(Line& line);
+  bool send(Message& value, Partner& partner) GA_REQUIRES(this);
+  bool receive(Message& value, Partner& partner) GA_REQUIRES(this);
+  Line& lineOf(const Case& which) { return which.kind == CaseKind::Send ? senders_ : receivers_; }
+
+  alignas(kCacheLine) SpinLock sending_;
+  alignas(kCacheLine) SpinLock receiving_;
+  Ring buffer_;
   const size_t capacity_;
-  std::deque<Message> buffer_ GA_GUARDED_BY(lock_);
-  Line senders_ GA_GUARDED_BY(lock_);
-  Line receivers_ GA_GUARDED_BY(lock_);
+  /// These are written under the whole lock, and may be read under either half.
+  Line senders_;
+  Line receivers_;
   /// Pending while the channel is open.
-  Result closed_ GA_GUARDED_BY(lock_){Outcome::Pending};
+  Result closed_{Outcome::Pending};
   /// How many selects have chosen another channel since one chose this. The highest is tried first,
   /// which is fair and, unlike chance, the same on every run.
-  uint64_t passedOver_ GA_GUARDED_BY(lock_) = 0;
+  uint64_t passedOver_ GA_GUARDED_BY(this) = 0;
   std::atomic<bool> hasProducer_{false};
 };
 

@@ -61,7 +61,7 @@ Case* Exchange::tryOrQueue(Result& result, Channel::Partner& partner) {
   std::sort(channels.begin(), channels.end());
   channels.erase(std::unique(channels.begin(), channels.end()), channels.end());
 
-  for (Channel* channel : channels) channel->lock_.lock();
+  for (Channel* channel : channels) channel->lock();
   std::sort(order.begin(), order.end(), [](const Case* a, const Case* b) GA_UNCHECKED_LOCKS {
     return std::pair(b->channel->passedOver_, a) < std::pair(a->channel->passedOver_, b);
   });
@@ -78,7 +78,7 @@ Case* Exchange::tryOrQueue(Result& result, Channel::Partner& partner) {
     for (Channel* channel : channels) ++channel->passedOver_;
     ready->channel->passedOver_ = 0;
   }
-  for (Channel* channel : channels) channel->lock_.unlock();
+  for (Channel* channel : channels) channel->unlock();
   return ready;
 }
 
@@ -124,7 +124,7 @@ void Exchange::leaveLine() {
       continue;
     }
     Channel& channel = *each.channel;
-    const Guard guard(channel.lock_);
+    const Guard guard(channel);
     if (std::exchange(each.inLine, false)) channel.lineOf(each).remove(each);
   }
   self_ = nullptr;

@@ -31,12 +31,12 @@ bool spinUntil(Duration budget, Done done) {
 class Spinner {
  public:
   template <class Done>
-  bool spin(Done done) {
+  bool spin(Done done, Duration budget = kSpinTime) {
     if (skips_ > 0) {
       --skips_;
       return false;
     }
-    if (spinUntil(kSpinTime, done)) {
+    if (spinUntil(budget, done)) {
       penalty_ = 0;
       return true;
     }

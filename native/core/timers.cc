@@ -39,19 +39,22 @@ void WallTimers::run() {
 Timers::Queue WallTimers::takeDue() {
   Queue due;
   const Guard guard(mutex_);
-  firing_ = false;
+  // Timers that are close together fire together, which spares this thread and the lanes a wake-up for each.
+  constexpr Duration kLeastRest = 500us;
+  const Time restUntil = std::exchange(firing_, false) ? Clock::now() + kLeastRest : Time();
   while (thread_.get_id() == std::this_thread::get_id()) {
     const Time present = Clock::now();
-    while (!queue_.empty() && queue_.begin()->first.first <= present) {
+    while (present >= std::min(wakesAt_, restUntil) && !queue_.empty() && queue_.begin()->first.first <= present) {
       due.insert(due.end(), queue_.extract(queue_.begin()));
     }
     if (!due.empty()) break;
     // A wake-up that was planned for a cancelled timer is kept, so that the next need not ask again.
     if (wakesAt_ <= present) wakesAt_ = kNever;
-    if (!queue_.empty()) wakesAt_ = std::min(wakesAt_, queue_.begin()->first.first);
+    if (!queue_.empty()) wakesAt_ = std::min(wakesAt_, std::max(queue_.begin()->first.first, restUntil));
     changed_.wait(mutex_, wakesAt_);
   }
   firing_ = !due.empty();
+  wakesAt_ = kNever;
   return due;
 }
 

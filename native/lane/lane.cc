@@ -42,6 +42,9 @@ void Lane::detach() {
 }
 
 bool Lane::next() {
+  // The microtasks of an async task come before the next task, which another lane may then take. A task
+  // that has just asked for a future is unlikely to compute in them.
+  if (expected() <= expectedAtBegin_ && !running_.empty() && std::exchange(hasJustBegun_, false)) return false;
   if (isOverrunning() && !restartStretch()) return false;
   Task* task = take();
   stopSearching();
@@ -52,6 +55,8 @@ bool Lane::next() {
   if (isLong) pool_.reinforce(scheduler());
   begin(*task, false);
   attributeStretch(task->function());
+  hasJustBegun_ = true;
+  expectedAtBegin_ = expected();
   return true;
 }
 
@@ -139,7 +144,7 @@ void Lane::setHold(Hold hold) {
   // The time to load is no part of the task's.
   now_ = Clock::now();
   if (running_.size() == 1 && running_[begun().handle].since != kNever) running_[begun().handle].since = now_;
-  restartStretch();
+  if (restartStretch()) foreseeOverrun();
 }
 
 void Lane::setOnLongTask(bool onLongTask) {

@@ -107,6 +107,7 @@ class Lane final : public Client {
   [[gnu::noinline]] void endStretch();
   /// False if the thread is terminated while it waits for its slot.
   [[gnu::noinline]] bool restartStretch();
+  void foreseeOverrun();
   void attributeStretch(Function& function);
   [[gnu::noinline]] void recordRun(Function& function, Time since);
 
@@ -130,6 +131,9 @@ class Lane final : public Client {
   Ref<Loan> loan_;
   Role roleBeforeWait_ = Role::Idle;
   Hold hold_ = Hold::None;
+  /// Of the latest task in this call of `serve`.
+  bool hasJustBegun_ = false;
+  size_t expectedAtBegin_ = 0;
   bool searching_ = false;
   bool onLongTask_ = false;
   /// How many of the running tasks are abandoned. After the first, the lane takes no further task.

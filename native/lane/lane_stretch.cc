@@ -8,6 +8,7 @@ namespace ga {
 void Lane::onSlotBack() {
   slotSince_ = now_ = Clock::now();
   beginStretch();
+  foreseeOverrun();
 }
 
 void Lane::beginStretch() {
@@ -17,8 +18,16 @@ void Lane::beginStretch() {
   stretchSince_ = hold_ == Hold::Loading ? now_ + kLoadingTime : now_;
   seat.stretchSince.store(stretchSince_);
   pool_.watchOverruns();
-  const Function* const function = seat.function.load();
-  if (hold_ != Hold::Loading && !running_.empty() && function && function->isLengthy()) pool_.beginOverrun(*this);
+}
+
+/// Before the code of the running tasks goes on. Fresh work need not wait a quantum for what is known.
+void Lane::foreseeOverrun() {
+  const Function* const function = seat.function.load(std::memory_order_relaxed);
+  if (function && function->isLengthy()) [[unlikely]] {
+    if (hold_ == Hold::Loading || running_.empty() || !scheduler().isPreemptive() || isOverrunning()) return;
+    stretchSince_ = now_;
+    pool_.beginOverrun(*this);
+  }
 }
 
 /// The slot may have been revoked, and from here on will not be.
@@ -49,10 +58,7 @@ void Lane::attributeStretch(Function& function) {
     const bool alone = running_.size() == 1 || function.isLengthy();
     seat.function.store(alone ? &function : before && before->isLengthy() ? before : nullptr);
   }
-  if (function.isLengthy() && scheduler().isPreemptive() && isLoaded(function) && !isOverrunning()) {
-    stretchSince_ = now_;
-    pool_.beginOverrun(*this);
-  }
+  if (function.isLengthy() && isLoaded(function)) foreseeOverrun();
 }
 
 /// The monitor has recorded the overruns of a function that was not yet known for them.
@@ -62,6 +68,7 @@ void Lane::recordRun(Function& function, Time since) {
   if (!scheduler().isPreemptive()) return;
   const bool overran =
       now_ - since >= pool_.quantum() && (lastOverrun_ > since || now_ - stretchSince_ >= pool_.quantum());
+  if (overran) lastOverrun_ = {};  // It counts against one task, not all that were pending.
   if (!overran || function.isLengthy()) function.recordOverrun(overran);
 }
 

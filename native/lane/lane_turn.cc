@@ -51,9 +51,11 @@ void Lane::serveSlice() {
   for (;;) {
     if (hasMailToServe() || seesWork()) {
       leaveLine();
+      if (inbox().hasMail()) foreseeOverrun();
+      hasJustBegun_ = false;
       thread().serve();
       now_ = Clock::now();
-      if (isStopping() || (isOverrunning() && running_.empty() && !restartStretch())) return;
+      if (isStopping() || (isOverrunning() && !restartStretch())) return;
       reviseRole();
       if (now_ < sliceEnd_) continue;
       break;
@@ -71,7 +73,9 @@ void Lane::serveSlice() {
     }
     if (leaveScheduler()) return;
   }
-  if (!running_.empty() || isRetiring_ || !pool_.isWantedElsewhere(scheduler()) || !leaveScheduler()) takeTurns();
+  if (!running_.empty() || isRetiring_ || !pool_.isWantedElsewhere(scheduler()) || !leaveScheduler()) {
+ if (takeTurns()) foreseeOverrun();
+}
 }
 
 /// On a debug scheduler, results reach pending tasks only when it is this lane's turn.

@@ -37,7 +37,7 @@ const contenders = {
           wait(spawn(task, a, b)),
     ),
 
-  piscina(threads, tasksPerWorker) {
+  piscina(threads, tasksPerWorker, atomics = 'sync') {
     const { Piscina } = require('piscina');
     const pool = new Piscina({
       filename: join(__dirname, 'work.cjs'),
@@ -45,7 +45,7 @@ const contenders = {
       maxThreads: threads,
       concurrentTasksPerWorker: tasksPerWorker,
       recordTiming: false,
-      atomics: 'sync',
+      atomics,
     });
     return { method: (name) => packing(name, (value) => pool.run(value, { name })) };
   },
@@ -82,10 +82,10 @@ const contenders = {
   },
 };
 
-/** A name such as `piscina/64` gives the tasks that one worker may have at once. */
+/** A name such as `piscina/64` gives the tasks that one worker may have at once, and after that any other setting. */
 exports.start = (contender, threads) => {
-  const [name, tasksPerWorker] = contender.split('/');
-  return contenders[name](threads, Number(tasksPerWorker ?? 1));
+  const [name, tasksPerWorker, setting] = contender.split('/');
+  return contenders[name](threads, Number(tasksPerWorker ?? 1), setting);
 };
 
 exports.pools = [

@@ -52,7 +52,7 @@ function print({ name, unit, target, limit, ours, peers }) {
     const verdict = [ratio && `${short(ratio)}×`, met !== undefined && (met ? 'met' : 'MISSED')].filter(Boolean);
     const spread = `${short(least)} to ${short(most)}`;
     console.log(
-      `  ${contender.padEnd(24)}${String(short(median)).padStart(8)}   ${spread.padEnd(20)}${verdict.join(' ')}`.trimEnd(),
+      `  ${contender.padEnd(28)}${String(short(median)).padStart(8)}   ${spread.padEnd(20)}${verdict.join(' ')}`.trimEnd(),
     );
   }
 }

@@ -6,6 +6,9 @@
 module.exports = {
   ...require('./rows/calls.cjs'),
   ...require('./rows/fork-join.cjs'),
+  ...require('./rows/preemption.cjs'),
+  ...require('./rows/async.cjs'),
+  ...require('./rows/channels.cjs'),
   ...require('./rows/process.cjs'),
   ...require('./rows/examples.cjs'),
 };

@@ -1,4 +1,4 @@
-const { spawn, task, wait } = require('green-arena');
+const { sleep, spawn, task, wait } = require('green-arena');
 const work = require('./work.cjs');
 
 const fib = task(module, (n, cutoff) => {
@@ -10,6 +10,34 @@ const fib = task(module, (n, cutoff) => {
 module.exports = {
   add: task(module, (a, b) => a + b),
   echo: task(module, work.echo),
-  minify: task(module, work.minify),
-  fib,
+  minify: task(module, work.minify), fib,
+  burn: task(module, work.burn),
+  loopFor: task(module, work.loopFor),
+  deriveKey: task(module, work.deriveKey),
+  readAndBurn: task(module, work.readAndBurn),
+  nap: task(module, async (ms) => {
+    await sleep(ms);
+    return ms;
+  }),
+  produce: task(module, (numbers, count) => {
+    for (let i = 1; i <= count; i++) wait(numbers.send(i));
+    numbers.close();
+  }),
+  consume: task(module, (numbers) => {
+    let sum = 0;
+    for (const n of numbers) sum += n;
+    return sum;
+  }),
+  ping: task(module, (there, back, count) => {
+    let sum = 0;
+    for (let i = 1; i <= count; i++) {
+      wait(there.send(i));
+      sum += wait(back.recv());
+    }
+    there.close();
+    return sum;
+  }),
+  pong: task(module, (there, back) => {
+    for (const n of there) wait(back.send(n));
+  }),
 };
