@@ -49,3 +49,9 @@ export function observerFailure(name: string, cause: unknown): Error {
   const reason = (cause as Partial<Error> | null | undefined)?.message ?? 'it threw';
   return withCode(new Error(`The arena observer "${name}" failed: ${reason}`, { cause }), OBSERVER_FAILED);
 }
+
+/** As text, since Node refuses an Error of another realm, such as a test runner's. */
+export function warnOfObserver({ message, cause }: Error): void {
+  const stack = (cause as Partial<Error> | null | undefined)?.stack;
+  process.emitWarning(message, { code: OBSERVER_FAILED, detail: stack });
+}

@@ -1,7 +1,7 @@
 // Lanes run an arena's observers as tasks of their own. This is the rest: adding one, and running them
 // on a thread that enters through `execute`.
 import { send } from './codec/encode';
-import { observerFailure } from './errors';
+import { observerFailure, warnOfObserver } from './errors';
 import { requireFunction } from './lane/modules';
 import type { Handle } from './native/addon';
 import { native } from './native/connection';
@@ -31,7 +31,7 @@ export function addObserver(arena: Handle, observer: ArenaObserver): number {
 function call(functionId: number): void {
   if (functionId < 0) return;
   const source = functionById(functionId);
-  const report = (error: unknown): void => process.emitWarning(observerFailure(source.name, error));
+  const report = (error: unknown): void => warnOfObserver(observerFailure(source.name, error));
   try {
     Promise.resolve(requireFunction(source)()).catch(report);
   } catch (error) {

@@ -1,5 +1,5 @@
 // The owner's side of the addon's hooks.
-import { OBSERVER_FAILED } from './errors';
+import { OBSERVER_FAILED, warnOfObserver } from './errors';
 import { NativeFuture } from './future';
 import { startLane, terminateLane } from './lane/start';
 import { hooks, native, words } from './native/connection';
@@ -13,7 +13,7 @@ function rejectUnobserved(exiting: boolean): void {
     // The promise that `catch` returns has no handler, so Node reports it.
     void new NativeFuture(handle, UNOBSERVED).catch((error: unknown) => {
       if ((error as NodeJS.ErrnoException | null | undefined)?.code !== OBSERVER_FAILED) throw error;
-      process.emitWarning(error as Error);
+      warnOfObserver(error as Error);
     });
   }
 }

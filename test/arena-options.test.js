@@ -1,12 +1,10 @@
 const { readFileSync } = require('node:fs');
 const { Arena, TaskGroup, limitParallelism, shutdown, spawn, stats, topology, wait } = require('green-arena');
 const { printed, runProject } = require('./support/programs');
-const { reaches, sharedInts } = require('./support/schedulers');
+const { reaches, sharedInts, times } = require('./support/schedulers');
 const tasks = require('./tasks/arenas');
 const { add, count, echoLater, meet, waitFor } = require('./tasks/basic');
 const { countAsync, occupy, occupyAsync, occupySync } = require('./tasks/scheduling');
-
-const times = (length, make) => Array.from({ length }, make);
 
 afterEach(() => shutdown());
 

@@ -7,6 +7,12 @@ test.each([
   ['unawaited in an arena', 'done\n'],
   ['detached', 'done\n'],
   ['member added by a lane', 'member\n'],
+  ['sleep', 'done\n'],
+  ['losing sleep', 'done\n'],
+  ['timeout that is not reached', 'done\n'],
+  ['receive with no sender', ''],
+  ['stream that is dropped', '0\n'],
+  ['stream that is left', 'done\n'],
   ['timer left on a lane', ''],
   ['finished owner', ''],
 ])('a script exits by itself after its last task: %s', async (scenario, output) => {
@@ -16,6 +22,7 @@ test.each([
 test.each([
   ['process.exit', 7],
   ['process.exit while lanes start', 7],
+  ['process.exit while tasks are preempted', 7],
   ['uncaught exception', 1],
 ])('%s ends a process whose tasks run and block', async (scenario, code) => {
   expect((await run(scenario)).code).toBe(code);
@@ -31,6 +38,7 @@ test.each([
   'group never joined',
   'failure after a timeout',
   'join called off',
+  'join never observed',
 ])('%s is an unhandled rejection', async (scenario) => {
   const { code, stderr } = await run(scenario);
   expect(code).toBe(1);
@@ -74,4 +82,8 @@ test('shutdown lets tasks finish and ends the threads, and the runtime starts ag
 
 test('idle lanes exit, and new ones take their place', async () => {
   expect(await run('idle lanes')).toEqual(printed('3\n'));
+});
+
+test('a task for which no lane comes free fails with LimitError', async () => {
+  expect(await run('no lane left')).toEqual(printed('LimitError true\n'));
 });

@@ -143,7 +143,7 @@ function finishWith(running: Running, future: NativeFuture): void {
 function succeed(running: Running, value: unknown): void {
   try {
     running.runEndHooks(false, undefined);
-    send(running, 'result', value);
+    send(running, 'result', running.flags & TaskFlag.Chore ? undefined : value);
   } catch (error) {
     fail(running, error);
     return;

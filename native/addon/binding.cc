@@ -224,7 +224,8 @@ bool Binding::mayExchangeAtOnce() {
 void Binding::send() {
   auto& channel = client_.get<Channel>(word(Word::Target));
   Message value = takeOutgoing();
-  if (!mayExchangeAtOnce() || !channel.trySend(value, channelSpinner_)) exchange(CaseKind::Send, channel, std::move(value));
+  if (!mayExchangeAtOnce() || !channel.trySend(value, channelSpinner_))
+    exchange(CaseKind::Send, channel, std::move(value));
 }
 
 void Binding::receive() {

@@ -161,7 +161,7 @@ bool LanePool::wantsSpare() const { return occupied() > 0 && !startFails_ && !ru
 
 void LanePool::rebalance(Scheduler* changed, bool countOnAway) {
   meetDemand(changed, countOnAway);
-  preemptor_.balance();
+  if (preemptor_.balance()) preempted_.store(true);
   if (freeLanes() == 0 && wantsSpare()) requestLanes(1);
 }
 

@@ -110,6 +110,8 @@ class LanePool final : public Dispatcher {
   void endOverrun(Lane& lane);
   void noteWaitingForTurn(Lane& lane);
   void noteTurn(Lane& lane);
+  /// True once after fresh work has taken a slot from a lane that overruns.
+  bool takeNoticeOfPreemption() { return preempted_.load() && preempted_.exchange(false); }
   /// After a slot has been asked for or given back, other than with a change of role.
   void balanceSlots(const Scheduler& scheduler) {
     if (scheduler.crew.overrunning.load() > 0) balanceSlowly();
@@ -194,6 +196,7 @@ class LanePool final : public Dispatcher {
   std::atomic<const Scheduler*> starved_{nullptr};
   std::atomic<bool> heldProgress_{false};
   std::atomic<bool> rescueDue_{false};
+  std::atomic<bool> preempted_{false};
   /// Lanes make it Active, and the monitor takes it back.
   alignas(kCacheLine) std::atomic<Watch> watch_{Watch::Off};
 

@@ -74,8 +74,8 @@ void Lane::serveSlice() {
     if (leaveScheduler()) return;
   }
   if (!running_.empty() || isRetiring_ || !pool_.isWantedElsewhere(scheduler()) || !leaveScheduler()) {
- if (takeTurns()) foreseeOverrun();
-}
+    if (takeTurns()) foreseeOverrun();
+  }
 }
 
 /// On a debug scheduler, results reach pending tasks only when it is this lane's turn.

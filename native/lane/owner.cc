@@ -29,13 +29,20 @@ bool Owner::turn() {
 
 bool Owner::hasNews() { return inbox().hasMail() || needsAttention() || runtime().failures().hasNotice(); }
 
+// With every CPU taken, a thread that has just run and then sleeps gets none back before the kernel's
+// next tick. So after a preemption the owner spins whether or not that has been paying.
+template <class Done>
+bool Owner::spinFor(Done done) {
+  return done() || (runtime().pool().takeNoticeOfPreemption() ? spinUntil(3 * kSpinTime, done) : spinner_.spin(done));
+}
+
 bool Owner::spin() {
-  return hasNews() || spinner_.spin([this] { return hasNews(); });
+  return spinFor([this] { return hasNews(); });
 }
 
 bool Owner::linger(Future& /*future*/, Task* /*waiter*/, Help /*help*/, Wake& /*wake*/) {
   if (needsAttention()) attend();
-  return spinner_.spin([this] { return inbox().hasMail(); });
+  return spinFor([this] { return inbox().hasMail(); });
 }
 
 bool Owner::hasTasks() {

@@ -39,6 +39,8 @@ class Owner final : public Client {
   void onExpecting() override { thread().keepAlive(true); }
 
   bool hasNews();
+  template <class Done>
+  bool spinFor(Done done);
   bool spin();
   bool watchTasks();
   bool hasTasks();

@@ -112,12 +112,14 @@ void Preemptor::grant(Hog& hog) {
   hog.loan->resume();
 }
 
-void Preemptor::balance() {
-  if (hogs_.empty()) return;
+bool Preemptor::balance() {
+  if (hogs_.empty()) return false;
   account();
   const auto excess = [this] { return scheduler_->crew.carriers.load() - scheduler_->slots(); };
-  for (Hog* hog = nullptr; excess() > 0 && (hog = firstToLose());) revoke(*hog);
+  bool revoked = false;
+  for (Hog* hog = nullptr; excess() > 0 && (hog = firstToLose()); revoked = true) revoke(*hog);
   for (Hog* hog = nullptr; excess() < 0 && (hog = firstToGain());) grant(*hog);
+  return revoked;
 }
 
 void Preemptor::rotate() {

@@ -35,8 +35,8 @@ class Preemptor {
   void noteWaiting(Lane& lane);
   void noteExecuting(Lane& lane);
 
-  /// Takes slots for whoever waits in the engine, and hands out those that are free.
-  void balance();
+  /// Takes slots for whoever waits in the engine, and hands out those that are free. True if it has taken one.
+  bool balance();
   /// Once in a quantum, gives slots to the lanes that have had the least.
   void rotate();
   /// Tells the scheduler how much more long work may begin. `mayGrow` says that lanes are left.

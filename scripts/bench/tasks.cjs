@@ -10,7 +10,8 @@ const fib = task(module, (n, cutoff) => {
 module.exports = {
   add: task(module, (a, b) => a + b),
   echo: task(module, work.echo),
-  minify: task(module, work.minify), fib,
+  minify: task(module, work.minify),
+  fib,
   burn: task(module, work.burn),
   loopFor: task(module, work.loopFor),
   deriveKey: task(module, work.deriveKey),

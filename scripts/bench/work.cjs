@@ -6,14 +6,15 @@ const serialFib = (n) => (n < 2 ? n : serialFib(n - 1) + serialFib(n - 2));
 /** Fixed work, of about a millisecond a unit. */
 function burn(units) {
   let state = 1;
-  for (let i = 0; i < units; i++) for (let j = 0; j < 1_700_000; j++) state = (Math.imul(state, 1664525) + 1013904223) | 0;
+  for (let i = 0; i < units; i++)
+    for (let j = 0; j < 1_700_000; j++) state = (Math.imul(state, 1664525) + 1013904223) | 0;
   return state === 0 ? -1 : units;
 }
 
 /** Returns the units of work that it has done. */
 function loopFor(ms) {
   let units = 0;
-  for (const end = performance.now() + ms; performance.now() < end; ) units += burn(1);
+  for (const end = performance.now() + ms; performance.now() < end;) units += burn(1);
   return units;
 }
 
@@ -22,7 +23,8 @@ module.exports = {
   loopFor,
   deriveKey: (rounds) => require('node:crypto').pbkdf2Sync('password', 'salt', rounds, 32, 'sha256').length,
   nap: (ms) => require('node:timers/promises').setTimeout(ms, ms),
-  readAndBurn: async (units) => ((await require('node:fs/promises').readFile(__filename)).length > 0 ? burn(units) : -1),
+  readAndBurn: async (units) =>
+    (await require('node:fs/promises').readFile(__filename)).length > 0 ? burn(units) : -1,
   add: ([a, b]) => a + b,
   echo: (value) => value,
   serialFib,

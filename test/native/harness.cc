@@ -19,20 +19,29 @@ Handle Thread::spawn(Function& function, int64_t argument, Client::Placement pla
                      Task::Extras extras) {
   placement.starter = task_;
   const Handle handle = client_.spawn(placement, {client_.nextId(), function, flags, resultOf(argument).message,
-                                                  extras.dependencies.empty() ? nullptr : &extras});
-  if (handle == kNoHandle) return kNoHandle;
-  handles_.push_back(handle);
-  return expected_[handle] = static_cast<Handle>(handles_.size() - 1);
+                                                  extras.dependencies.empty() && !extras.grace ? nullptr : &extras});
+  return handle == kNoHandle ? kNoHandle : adopt(handle);
+}
+
+Handle Thread::adopt(Handle own) {
+  handles_.push_back(own);
+  return expected_[own] = static_cast<Handle>(handles_.size() - 1);
+}
+
+void Thread::checkpoint() {
+  if (interrupted_.load() && interrupted_.exchange(false)) client_.onInterrupted();
+  if (isStopping()) throw LaneDeath{};
 }
 
 Handle Thread::expect(const std::function<void(Ref<Future>)>& settleLater, const Ref<Future>& future) {
-  handles_.push_back(client_.expect(future, Interest::Waits));
+  const Handle handle = adopt(client_.expect(future, Interest::Waits));
   settleLater(future);
-  return expected_[handles_.back()] = static_cast<Handle>(handles_.size() - 1);
+  return handle;
 }
 
 Handle Thread::join(Group& group) {
-  return expect([&](Ref<Future> joiner) { group.join(std::move(joiner), task_); }, group.makeJoiner());
+  const Ref<Request> joiner = group.makeJoiner(task_);
+  return adopt(client_.request(joiner, Interest::Waits, task_, [&] { group.join(joiner, task_); }));
 }
 
 Handle Thread::follow(Future& source) {
@@ -52,6 +61,7 @@ Result Thread::wait(Handle handle) {
   const Handle own = handles_[static_cast<size_t>(handle)];
   while (!results_.contains(handle)) {
     const Wake wake = client_.wait(client_.get<Future>(own), task_);
+    if (wake == Wake::Stopping) throw LaneDeath{};
     if (wake == Wake::Cancelled) throw Rejection{Outcome::Cancelled};
     if (wake == Wake::Deadlock) throw Rejection{Outcome::Deadlock};
     if (wake == Wake::Run) runBegun();
@@ -110,6 +120,7 @@ void Thread::runEventLoop() {
   try {
     while (!exited_) {
       lane_->turn();
+      checkpoint();
       {
         const Guard guard(mutex_);
         woken_ = false;

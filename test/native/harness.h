@@ -27,7 +27,7 @@ struct Rejection {
   Outcome outcome = Outcome::Thrown;
 };
 
-/// Thrown by a body to end its lane's thread under it.
+/// Thrown to end a lane's thread under a body.
 struct LaneDeath {};
 
 Result resultOf(int64_t value);
@@ -47,7 +47,11 @@ class Thread final : public ScriptThread {
   }
   /// Makes a future for this thread, and has `settleLater` arrange for its result.
   Handle expect(const std::function<void(Ref<Future>)>& settleLater, const Ref<Future>& future = makeRef<Future>());
+  /// For a future that the client has made.
+  Handle adopt(Handle own);
   Handle join(Group& group);
+  /// Stands for the stack checks of JavaScript, at which interrupts are taken.
+  void checkpoint();
   /// A future for this thread that ends as `source` does.
   Handle follow(Future& source);
   /// Until its result has been collected.
@@ -61,12 +65,14 @@ class Thread final : public ScriptThread {
   void runEventLoop();
 
   void wake() override;
+  void interrupt() override { interrupted_.store(true); }
   int timeout() override { return pending_.empty() ? -1 : 1; }
   bool poll(int timeoutMs) override;
   void keepAlive(bool /*alive*/) override {}
   bool expectsEvents() override { return !pending_.empty(); }
   void serve() override;
-  bool isStopping() override { return false; }
+  bool isStopping() override { return lane_ && lane_->seat.terminated.load(); }
+  void terminateLane(int /*index*/) override {}
   void startLane(int index) override;
   void exit() override { exited_ = true; }
 
@@ -85,6 +91,7 @@ class Thread final : public ScriptThread {
   /// Async tasks, which end at the next turn of the event loop.
   std::vector<std::pair<Handle, std::function<Result()>>> pending_;
   bool exited_ = false;
+  std::atomic<bool> interrupted_{false};
 
   Mutex mutex_;
   Condition rung_;

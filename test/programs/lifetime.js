@@ -3,9 +3,24 @@ const { once } = require('node:events');
 const { readdirSync } = require('node:fs');
 const { setTimeout } = require('node:timers/promises');
 const { Worker, isMainThread, workerData } = require('node:worker_threads');
-const { Arena, TaskGroup, init, isMain, shutdown, spawn, stats, task, wait } = require('green-arena');
+const {
+  Arena,
+  Channel,
+  TaskGroup,
+  init,
+  isMain,
+  select,
+  shutdown,
+  sleep,
+  spawn,
+  stats,
+  stream,
+  task,
+  wait,
+} = require('green-arena');
 const { reaches, sharedInts } = require('../support/schedulers');
 const { add, awaitFor, count, echoLater, fail, failLater, gather, meet, waitFor } = require('../tasks/basic');
+const channels = require('../tasks/channels');
 const { respawnUntil } = require('../tasks/scheduling');
 
 const say = task(module, async (text) => console.log(await setTimeout(50, text)));
@@ -45,10 +60,29 @@ const scenarios = {
   'unawaited in an arena': () => void new Arena().enqueue(say, 'done'),
   detached: () => wait(spawn(startDetached, say, 'done')),
   'member added by a lane': () => wait(spawn(addMember, new TaskGroup())),
+  sleep: () => sleep(20).then(() => console.log('done')),
+  'losing sleep': () => select({ late: sleep(3_600_000), task: spawn(say, 'done') }),
+  'timeout that is not reached': () => spawn(say.with({ timeout: 3_600_000 }), 'done'),
+  'receive with no sender': () => void new Channel().recv().then(console.log),
+  async 'stream that is dropped'() {
+    const values = stream(channels.countAsync, sharedInts(2))[Symbol.asyncIterator]();
+    console.log((await values.next()).value);
+  },
+  async 'stream that is left'() {
+    for await (const value of stream(channels.count, sharedInts(2))) if (value === 1) break;
+    console.log('done');
+  },
   'timer left on a lane': () => wait(spawn(leaveTimer)),
 
   async 'process.exit'() {
     await getStuck(sharedInts());
+    process.exit(7);
+  },
+  async 'process.exit while tasks are preempted'() {
+    init({ workers: 1, quantum: 1 });
+    const flags = sharedInts();
+    for (let i = 0; i < 3; i++) void spawn(meet, flags, Infinity);
+    await reaches(flags, 3);
     process.exit(7);
   },
   async 'uncaught exception'() {
@@ -89,6 +123,11 @@ const scenarios = {
     const group = new TaskGroup();
     void group.run(failLater, 'dropped?');
     group.join().cancel();
+  },
+  'join never observed'() {
+    const group = new TaskGroup();
+    void group.run(failLater, 'dropped?');
+    void group.join();
   },
   async 'many handled failures'() {
     const failOften = async () => {
@@ -151,6 +190,13 @@ const scenarios = {
       await shutdown();
       console.log(pending.state, stats().lanes, countThreads() - before);
     }
+  },
+  async 'no lane left'() {
+    init({ workers: 1, maxLanes: 2 });
+    const never = new Channel();
+    const results = await Promise.race([1, 2, 3].map(() => spawn(channels.collect, never).catch((error) => error)));
+    console.log(results.name, /maxLanes at 2/.test(results.message));
+    never.close();
   },
   async 'idle lanes'() {
     init({ idleTimeout: 10 });

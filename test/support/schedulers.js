@@ -1,16 +1,20 @@
 const { Arena, init, shutdown, spawn } = require('green-arena');
 
 /** Describes the same tests for the green scheduler and for an arena, each with 1, 2 and 8 slots. */
-exports.describeSchedulers = (define) => {
+exports.describeSchedulers = (define, options) => {
   const cases = ['green threads', 'an arena'].flatMap((kind) => [1, 2, 8].map((slots) => [kind, slots]));
   describe.each(cases)('on %s with %i slots', (kind, slots) => {
     let arena;
     beforeAll(() => {
-      init({ workers: slots });
+      init({ workers: slots, ...options });
       if (kind === 'an arena') arena = new Arena({ maxConcurrency: slots });
     });
     afterAll(() => shutdown());
-    define({ slots, start: (task, ...args) => (arena ? arena.enqueue(task, ...args) : spawn(task, ...args)) });
+    define({
+      slots,
+      start: (task, ...args) => (arena ? arena.enqueue(task, ...args) : spawn(task, ...args)),
+      within: (fn) => (arena ? arena.execute(fn) : fn()),
+    });
   });
 };
 
@@ -21,3 +25,5 @@ exports.sharedInts = (length = 1) => new Int32Array(new SharedArrayBuffer(length
 exports.reaches = async (counters, count = 1, index = 0) => {
   while (Atomics.load(counters, index) < count) await new Promise(setImmediate);
 };
+
+exports.times = (length, make) => Array.from({ length }, (_, i) => make(i));

@@ -1,4 +1,4 @@
-const { AsyncValue, TaskGroup, spawn, task, wait } = require('green-arena');
+const { AsyncValue, TaskGroup, sleep, spawn, task, wait } = require('green-arena');
 const { add, echoLater, fail } = require('./basic');
 
 exports.waitForEach = task(module, (...completers) => completers.map((completer) => wait(completer.future)));
@@ -93,3 +93,29 @@ exports.mix = task(module, (salt, target, ...sources) => {
 
 exports.addModulo = task(module, (a, b) => (a + b) % 1000003);
 exports.bump = task(module, (bytes) => ++bytes[0]);
+
+exports.returnFutureOf = task(module, (completer, begun) => {
+  Atomics.add(begun, 0, 1);
+  return completer.future;
+});
+
+exports.extendResultOf = task(module, (completer) => wait(completer.future).push(1));
+exports.cancelFutureOf = task(module, (completer) => completer.future.cancel());
+exports.throwCancellation = task(module, () => {
+  const child = spawn(add, sleep(Infinity), 1);
+  child.cancel();
+  wait(child);
+});
+
+exports.appendTo = task(module, (_, list, item) => {
+  const turn = wait(list.write());
+  turn.value.push(item);
+  turn[Symbol.dispose]();
+});
+
+exports.moveAroundSpawn = task(module, (from, to, times) => {
+  for (let i = 0; i < times; i++) wait(spawn(moveWith, from.write(), spawn(add, 0, 1), to.write()));
+});
+const moveWith = task(module, (from, amount, to) => exports.move.fn(from, to, amount));
+
+exports.turnOnce = task(module, async () => await new Promise(setImmediate));

@@ -4,7 +4,8 @@ const { expect } = require('../timing.cjs');
 
 /** The time of the second run, when threads have started and code is warm. */
 async function timeBatch(call, inputs) {
-  const run = async (some) => (await Promise.all(some.map((input) => call(input)))).forEach((n, i) => expect(n, some[i]));
+  const run = async (some) =>
+    (await Promise.all(some.map((input) => call(input)))).forEach((n, i) => expect(n, some[i]));
   await run(inputs.slice(0, inputs.length / 10));
   const before = performance.now();
   await run(inputs);

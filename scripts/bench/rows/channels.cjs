@@ -44,7 +44,9 @@ const channelRow = (pattern, target, count) => ({
   peers: ['MessageChannel, events', 'MessageChannel, polled'],
   async measure(contender, threads) {
     const capacity = contender.endsWith('unbuffered') ? 0 : CAPACITY;
-    const run = contender.startsWith('green-arena') ? withChannels(pattern, threads, capacity) : withPorts(pattern, contender.endsWith('polled'));
+    const run = contender.startsWith('green-arena')
+      ? withChannels(pattern, threads, capacity)
+      : withPorts(pattern, contender.endsWith('polled'));
     return (1000 * (await timeWarm(async () => expect(await run(count), (count * (count + 1)) / 2)))) / count;
   },
 });

@@ -29,7 +29,11 @@ function behind(method, argument) {
   return async (contender, threads) => {
     const pool = await start(contender, threads);
     const [add, long] = [pool.method('add'), pool.method(method)];
-    const round = () => callDuring(add, times(threads, () => long(argument)));
+    const round = () =>
+      callDuring(
+        add,
+        times(threads, () => long(argument)),
+      );
     await round();
     return percentile99([...(await round()), ...(await round()), ...(await round())]);
   };
@@ -55,7 +59,12 @@ exports['cost to hogs'] = {
       return (await loops).reduce((a, b) => a + b);
     };
     await work(true);
-    const [quiet, disturbed, disturbedAgain, quietAgain] = [await work(), await work(true), await work(true), await work()];
+    const [quiet, disturbed, disturbedAgain, quietAgain] = [
+      await work(),
+      await work(true),
+      await work(true),
+      await work(),
+    ];
     return 100 * (1 - (disturbed + disturbedAgain) / (quiet + quietAgain));
   },
 };

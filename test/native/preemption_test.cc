@@ -1,0 +1,59 @@
+#include "harness.h"
+
+namespace ga::test {
+
+TEST_CASE("tasks that never end all advance, short ones complete among them, and force stops each") {
+  constexpr size_t kHogs = 4;
+  for (const int workers : {1, 2}) {
+    CAPTURE(workers);
+    Harness harness(workers, {.quantum = 1ms});
+    std::array<std::atomic<uint64_t>, kHogs> progress{};
+    Function& echo = harness.define([](Thread&, int64_t n) { return n; });
+    Function& later = harness.define([](Thread&, int64_t n) { return n; }, true);
+    Function& hog = harness.define([&](Thread& self, int64_t index) -> int64_t {
+      for (;;) {
+        self.checkpoint();
+        // One of them also blocks and yields now and then, which races with losing its slot.
+        if (++progress.at(static_cast<size_t>(index)) % 20000 != 0 || index != 0 || self.task()->isCancelled())
+          continue;
+        self.wait(self.adopt(self.client().yieldNow(self.task(), true)));
+        self.wait(self.spawn(later));
+      }
+    });
+    Thread& owner = harness.owner();
+    std::vector<Handle> hogs;
+    for (size_t i = 0; i < kHogs; ++i) hogs.push_back(owner.spawn(hog, static_cast<int64_t>(i), {}, 0, {.grace = 0ms}));
+    for (size_t stopped = 0; stopped < kHogs; ++stopped) {
+      for (size_t i = stopped; i < kHogs; ++i) {
+        const uint64_t before = progress.at(i).load();
+        for (int64_t n = 0; n < 300 || progress.at(i).load() == before; ++n) {
+          REQUIRE(owner.get(owner.spawn(n % 2 == 0 ? echo : later, n)) == n);
+        }
+      }
+      owner.future(hogs[stopped])->cancel();
+      CHECK(owner.wait(hogs[stopped]).outcome == Outcome::Cancelled);
+    }
+    CHECK(harness.runtime().pool().stats(nullptr).preemptions > 0);
+  }
+}
+
+TEST_CASE("a shutdown that times out stops every task") {
+  onEveryScheduler([](Harness& harness, Scheduler& scheduler) {
+    Function& sleeper = harness.define(
+        [](Thread& self, int64_t) { return self.get(self.adopt(self.client().sleepFor(1h, self.task()))); });
+    Function& hog = harness.define([&](Thread& self, int64_t) -> int64_t {
+      self.spawn(sleeper);
+      for (;;) self.checkpoint();
+    });
+    Thread& owner = harness.owner();
+    std::vector<Handle> tasks;
+    for (int i = 0; i < 6; ++i)
+      tasks.push_back(owner.spawn(i % 2 == 0 ? sleeper : hog, 0, {nullptr, nullptr, &scheduler}, 0, {.grace = 1ms}));
+    const Handle shutdown =
+        owner.expect([&](Ref<Future> done) { harness.runtime().owner().shutDown(std::move(done), 20ms); });
+    CHECK(owner.text(shutdown).find("cancelled 6 tasks") != std::string::npos);
+    for (const Handle task : tasks) CHECK(owner.wait(task).outcome == Outcome::Cancelled);
+  });
+}
+
+}  // namespace ga::test
