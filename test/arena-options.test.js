@@ -28,7 +28,7 @@ describe('reserved slots', () => {
     arena.execute(() => meet.fn(arrived, 2));
     await partner;
     const gauge = sharedInts(3);
-    arena.execute(() => wait(times(50, (_, i) => spawn(i % 2 ? occupySync : occupyAsync, gauge))));
+    arena.execute(() => wait(times(50, (i) => spawn(i % 2 ? occupySync : occupyAsync, gauge))));
     expect(gauge[1]).toBe(1);
   });
 
@@ -58,7 +58,7 @@ describe('limitParallelism', () => {
     const arenas = times(2, () => new Arena({ maxConcurrency: 3 }));
     const mostAtOnce = () => {
       const gauge = sharedInts(3);
-      wait(times(120, (_, i) => arenas[i % 2].enqueue(i % 3 ? occupySync : occupyAsync, gauge)));
+      wait(times(120, (i) => arenas[i % 2].enqueue(i % 3 ? occupySync : occupyAsync, gauge)));
       return gauge[1];
     };
     mostAtOnce();
@@ -71,7 +71,7 @@ describe('limitParallelism', () => {
     wait(arenas.map((arena) => arena.enqueue(meet, pair, 2)));
     two[Symbol.dispose]();
     const all = sharedInts();
-    wait(times(6, (_, i) => arenas[i % 2].enqueue(meet, all, 6)));
+    wait(times(6, (i) => arenas[i % 2].enqueue(meet, all, 6)));
   });
 
   test('of 1 lets a task in one arena wait for a task in another', () => {
@@ -129,7 +129,7 @@ describe('constraints', () => {
     const expand = (list) =>
       list.split(',').flatMap((range) => {
         const [first, last = first] = range.split('-').map(Number);
-        return times(last - first + 1, (_, i) => first + i);
+        return times(last - first + 1, (i) => first + i);
       });
     const arenas = Arena.perNumaNode({ maxConcurrency: 1 });
     expect(arenas).toHaveLength(numaNodes.length);

@@ -47,3 +47,9 @@ test.each(['cholesky', 'conjugate-gradient'])(
     expect(Number(/Error: (\S+)/.exec(stdout)[1])).toBeLessThan(1e-6);
   },
 );
+
+test('the server example gives right answers under load, on both kinds of thread', async () => {
+  const { code, stdout, stderr } = await runExample('server/main.mts', '0.2');
+  expect([code, stderr]).toEqual([0, '']);
+  expect(stdout).toMatch(/green-arena .*p99 +[\d.]+ ms.*\npiscina .*p99 +[\d.]+ ms/);
+});

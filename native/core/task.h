@@ -45,11 +45,11 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   /// What a call may have besides its arguments.
   struct Extras {
     /// Empty unless it differs from the function's.
-    std::string name;
+    std::string name{};
     /// The task starts when all have values, and fails with the first that has none.
-    std::vector<Ref<Future>> dependencies;
+    std::vector<Ref<Future>> dependencies{};
     /// Released when the task has ended.
-    std::vector<Ref<Turn>> turns;
+    std::vector<Ref<Turn>> turns{};
     /// With the flag HasTimeout.
     Duration timeout{};
     std::optional<Duration> grace{};

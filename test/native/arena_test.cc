@@ -57,9 +57,11 @@ TEST_CASE("dependencies and turns keep program order, and pass on a failure") {
     Thread& owner = harness.owner();
     std::vector<Handle> handles;
     for (int64_t i = 0; i < kWriters; ++i) {
-      Task::Extras extras{{}, {makeRef<Future>()}, {makeRef<Turn>(*value, Access::Write, nullptr)}};
+      const Ref<Turn> turn = makeRef<Turn>(*value, Access::Write, nullptr);
+      const Ref<Request> granted = turn->makeFuture();
+      Task::Extras extras{{}, {granted}, {turn}};
       Turn::place(extras.turns);
-      extras.turns.front()->notify(extras.dependencies.front());
+      turn->notify(granted);
       handles.push_back(owner.spawn(step, i, {nullptr, nullptr, &scheduler}, 0, std::move(extras)));
     }
     for (size_t i = 0; i < handles.size(); ++i) {
