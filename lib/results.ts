@@ -76,6 +76,8 @@ function errorOf(recipient: Recipient, outcome: Outcome, header: number): unknow
       return new DeadlockError(`"${recipient.subject.name}" could never end: ${textOf(header)}`);
     case Outcome.Timeout:
       return new TimeoutError(textOf(header));
+    case Outcome.ClosedElsewhere:
+      return new ChannelClosedError('A child of the waiting task found a channel closed');
     case Outcome.Closed:
       return new ChannelClosedError(`"${recipient.subject.name}" found the channel closed`);
     default:

@@ -96,7 +96,7 @@ function stageCases(cases: Cases): void {
         stageValue({ name: `the case ${key} of select()` }, which.send.handle, which.value);
         native.addCase(CaseKind.Send, key, which.send.handle);
       } else {
-        native.addCase(CaseKind.Future, key, (which as NativeFuture).handle);
+        native.addCase(CaseKind.Future, key, (which as unknown as NativeFuture).handle);
       }
       staged++;
     }

@@ -55,6 +55,12 @@ class Stream<Y> implements Iterable<Y>, AsyncIterable<Y> {
     return 'Stream';
   }
 
+  /** From here on, a failure reaches the reader after the values that came before it. */
+  #begin(): void {
+    this.#producer.observe();
+    if (this.#producer.handle !== NO_HANDLE) native.observe(this.#producer.handle);
+  }
+
   #stop(): void {
     this.#over = true;
     this.#forget?.();
@@ -64,6 +70,7 @@ class Stream<Y> implements Iterable<Y>, AsyncIterable<Y> {
   *[Symbol.iterator](): Generator<Y, void> {
     if (this.#over) return;
     currentRunning()?.checkMayBlock();
+    this.#begin();
     try {
       yield* this.#channel;
       wait(this.#producer);
@@ -79,6 +86,7 @@ class Stream<Y> implements Iterable<Y>, AsyncIterable<Y> {
 
   // Not a generator, which would keep `return` waiting behind a `next` that has no value yet.
   [Symbol.asyncIterator](): AsyncIterableIterator<Y> {
+    this.#begin();
     const values = this.#channel[Symbol.asyncIterator]();
     const leave = async (): Promise<IteratorResult<Y>> => {
       this.#stop();
@@ -118,9 +126,6 @@ export function stream<A extends unknown[], Y>(
   const channel = new Channel<Y>(AHEAD);
   const definition: unknown = task instanceof TaskDefinition ? task.asProducer() : task;
   const producer = startTask(definition, [...args, channel], NO_HANDLE, NO_HANDLE);
-  // Its failure reaches the reader after the values that came before it.
-  producer.observe();
-  native.observe(producer.handle);
   native.closeAfter(channel.handle, producer.handle);
   return new Stream(channel, producer);
 }

@@ -142,6 +142,41 @@ describe('with one worker', () => {
     while (stats().lanes >= lanes) await setTimeout(1);
   });
 
+  test('an abandoned task may go on after its ancestors are gone', async () => {
+    const [gate, threads, flags] = [new Completer(), sharedInts(), sharedInts(2)];
+    const neighbour = spawn(tasks.pendingUntil, gate, threads, 0);
+    await reaches(threads);
+    const parent = spawn(impatient(waitFor), waitFor, tasks.zombie, flags);
+    await reaches(flags);
+    parent.cancel();
+    await expect(parent).rejects.toMatchObject(aborted);
+    await Promise.all(times(10_000, () => spawn(add, 1, 2)));
+    Atomics.store(flags, 1, 1);
+    await reaches(flags, 2);
+    gate.resolve();
+    expect(await neighbour).toBe(threads[0]);
+  });
+
+  test('a neighbour that is inside an arena finishes too', async () => {
+    const [threads, stop, progress] = [sharedInts(), sharedInts(), sharedInts()];
+    const deaf = spawn(impatient(tasks.deaf), threads, 0);
+    await reaches(threads);
+    const neighbour = spawn(tasks.insideArena, new Arena(), stop, progress);
+    await reaches(progress);
+    deaf.cancel();
+    await expect(deaf).rejects.toMatchObject(aborted);
+    Atomics.store(stop, 0, 1);
+    expect(await neighbour).toBe(threads[0]);
+  });
+
+  test('a shutdown that times out ends a lane that is stuck in a callback', async () => {
+    const progress = sharedInts();
+    await spawn(tasks.leaveLoop, progress);
+    await reaches(progress);
+    await shutdown({ timeout: 1 });
+    expect(stats().lanes).toBe(0);
+  });
+
   test('the neighbours of one that never yields fail in the end, and the error says what to do', async () => {
     const [threads, progress] = [sharedInts(), sharedInts()];
     const neighbour = spawn(tasks.pendingUntil, new Completer(), threads, 0);

@@ -81,7 +81,13 @@ describeSchedulers(
       (await value.write())[Symbol.dispose]();
     });
 
-    test('and likewise on a blocked main thread', () => {
+    test("a child's closed channel does not end its parent's loop over another", async () => {
+      const closed = new Channel();
+      closed.close();
+      await expect(start(tasks.collectBesideRefusal, closed)).rejects.toThrow(ChannelClosedError);
+    });
+
+    test('an unobserved failure ends a wait on a channel outside tasks too', () => {
       void start(fail, 'the producer');
       expect(() => [...new Channel()]).toThrow('the producer');
     });

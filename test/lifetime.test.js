@@ -39,6 +39,7 @@ test.each([
   'failure after a timeout',
   'join called off',
   'join never observed',
+  'stream never read',
 ])('%s is an unhandled rejection', async (scenario) => {
   const { code, stderr } = await run(scenario);
   expect(code).toBe(1);

@@ -148,6 +148,7 @@ describe.each([undefined, 1, 2])('on a debug scheduler with seed %s', (seed) => 
     });
     const stuck = () => debug(() => wait(spawn(tasks.collect, new Channel())));
     expect(stuck).toThrow(DeadlockError);
+    expect(() => debug(() => wait(sleep(Infinity)))).toThrow(DeadlockError);
     expect(stuck).toThrow(/waits for a value from a Channel/);
   });
 });

@@ -36,7 +36,10 @@ async function load(port: number, seconds: number): Promise<{ times: number[]; c
   };
   const heavy = Array.from({ length: availableParallelism() }, keepCompressing);
   const cheap: Promise<number>[] = [];
-  for (; performance.now() < end; await setTimeout(CHEAP_INTERVAL_MS)) cheap.push(timeCheap());
+  while (performance.now() < end) {
+    cheap.push(timeCheap());
+    await setTimeout(CHEAP_INTERVAL_MS);
+  }
   await Promise.all(heavy);
   return { times: (await Promise.all(cheap)).sort((a, b) => a - b), compressed };
 }

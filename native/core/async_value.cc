@@ -46,6 +46,7 @@ struct Turn::Deliveries {
 };
 
 Turn::Turn(AsyncValue& value, Access access, Task* requester) : value_(&value), access_(access) {
+  if (requester && requester->isCancelled()) return;
   for (Scope* scope = requester; scope; scope = scope->parent()) {
     Task* const ancestor = scope->asTask();
     if (!ancestor) continue;

@@ -11,11 +11,12 @@ using namespace std::chrono_literals;
 
 inline constexpr Time kNever = Time::max();
 
-/// Converts a user's milliseconds, capped so that adding the result to a Time cannot overflow.
+/// Short enough that adding it to a Time cannot overflow.
+inline constexpr Duration kForever = std::chrono::years(100);
+
 inline Duration fromMilliseconds(double ms) {
-  constexpr double kCentury = 100 * 365 * 24 * 3600e3;
-  const std::chrono::duration<double, std::milli> capped(ms < kCentury ? ms : kCentury);
-  return std::chrono::ceil<Duration>(capped);
+  const std::chrono::duration<double, std::milli> exact(ms);
+  return exact < kForever ? std::chrono::ceil<Duration>(exact) : kForever;
 }
 
 }  // namespace ga

@@ -25,6 +25,7 @@ Group::~Group() {
 Ref<Request> Group::makeJoiner(const Task* caller) { return makeRef<Joiner>(*this, isMadeBy(caller)); }
 
 bool Group::contains(Task* task) const {
+  if (task && task->isCancelled()) return false;  // Its joiner is withdrawn in any case.
   for (const Scope* scope = task; scope && scope != maker_.get(); scope = scope->parent()) {
     if (scope == this) return true;
   }

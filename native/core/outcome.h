@@ -10,17 +10,18 @@ namespace ga {
 /// Shared with TypeScript.
 enum class Outcome : uint8_t {
   Pending,
-  Value,      // An encoded value.
-  Nothing,    // No message: `undefined`.
-  Text,       // A string in UTF-8.
-  Selected,   // The result of one case, after an attachment that says which.
-  Cancelled,  // No message, or the encoded error that the task threw while it stopped.
-  Thrown,     // An encoded error.
-  LaneLost,   // The cause as text.
-  Limit,      // The limit as text.
-  Deadlock,   // The reason as text.
-  Timeout,    // The task and its timeout as text.
-  Closed,     // No message: the channel is closed.
+  Value,            // An encoded value.
+  Nothing,          // No message: `undefined`.
+  Text,             // A string in UTF-8.
+  Selected,         // The result of one case, after an attachment that says which.
+  Cancelled,        // No message, or the encoded error that the task threw while it stopped.
+  Thrown,           // An encoded error.
+  LaneLost,         // The cause as text.
+  Limit,            // The limit as text.
+  Deadlock,         // The reason as text.
+  Timeout,          // The task and its timeout as text.
+  Closed,           // No message: the channel is closed.
+  ClosedElsewhere,  // No message: a child has failed because some channel was closed.
 };
 
 inline bool isFulfilled(Outcome outcome) { return outcome != Outcome::Pending && outcome < Outcome::Cancelled; }

@@ -30,7 +30,7 @@ class Scope {
   // Relaxed: the caller holds the lock, or will look again before it sleeps.
   bool isCancelled() const { return cancelled_.load(std::memory_order_relaxed); }
   bool isCancelledBeforeSleep() const { return cancelled_.load(); }
-  /// Valid while this scope has not ended.
+  /// Valid while this scope has not ended. A cancelled task may have been abandoned, and so have ended while it runs.
   Scope* parent() const { return parent_; }
   /// Null for a group.
   virtual Task* asTask() = 0;

@@ -118,8 +118,6 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   }
 
   void startTimeout();
-  /// Cancels the task, and forces it after its grace.
-  void stop();
 
   /// What the task ends with if it is cancelled, instead of Cancelled.
   void setCancellationResult(const Result& result);
@@ -130,7 +128,8 @@ class Task final : public Future, public Scope, public Recycled<Task> {
 
   void cancel() override;
   Scope* work() override { return this; }
-  bool isOrphan() const override { return parent_ == nullptr; }
+  // The reader of a stream may begin at any time, so its failure is reported only at exit.
+  bool isOrphan() const override { return parent_ == nullptr && !has(TaskFlag::Background); }
   Task* asTask() override { return this; }
 
  private:
@@ -191,6 +190,8 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   [[gnu::noinline]] void learnWaitsForOthers();
 
   // task_stop.cc.
+  /// Cancels the task, and forces it after its grace.
+  void stop();
   void timeOut();
   [[gnu::noinline]] void startGrace() GA_REQUIRES(lock_);
   void forceAfter(Duration delay) GA_REQUIRES(lock_);

@@ -65,6 +65,7 @@ void Task::dropRequests(bool returned, Aftermath& aftermath) {
 }
 
 void Task::learnWaitsForOthers() {
+  if (isCancelled()) return;
   for (Scope* scope = this; scope; scope = scope->parent()) {
     if (Task* task = scope->asTask()) task->function_.learn(Trait::WaitsForOthers);
   }
@@ -76,7 +77,7 @@ void Scope::Withdrawal::run() const {
     request->cancel();
   } else if (!failure->isObserved() && request->claim()) {
     failure->observe();
-    request->conclude(failure->result());
+    request->conclude(failure->outcome() == Outcome::Closed ? Result{Outcome::ClosedElsewhere} : failure->result());
   }
 }
 

@@ -3,6 +3,7 @@
 namespace ga {
 
 Timers::Key Timers::after(Duration delay, Callback callback) {
+  if (delay >= kForever) return {};
   const Guard guard(mutex_);
   const Key key{std::min(now(), kNever - delay) + delay, ++added_};
   queue_.emplace_hint(queue_.end(), key, std::move(callback));

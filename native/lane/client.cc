@@ -55,7 +55,7 @@ void Client::stopAllTasks() {
   for (const Ref<Task>& task : tasks) runtime_.owner().noteAborted(*task);
   // Those that are queued go first, or they would start in the place of the others.
   std::partition(tasks.begin(), tasks.end(), [](const Ref<Task>& task) { return !task->isRunning(); });
-  for (const Ref<Task>& task : tasks) task->stop();
+  for (const Ref<Task>& task : tasks) task->cancel();
 }
 
 Handle Client::expect(Ref<Future> future, Interest interest) {

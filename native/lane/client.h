@@ -172,6 +172,7 @@ class Client : private Inbox::Receiver {
     Task* task = nullptr;
     /// kNever unless this run is being timed.
     Time since = kNever;
+    bool onWaitingStack = false;
     /// Keeps a task that has been ended while its code goes on.
     Ref<Task> abandoned{};
   };

@@ -12,7 +12,9 @@ Timers& Client::timersFor(const Task* running) {
 
 Handle Client::sleepFor(Duration delay, Task* running) {
   const Ref<Sleep> sleep = makeRef<Sleep>(timersFor(running));
-  return request(sleep, Interest::KeepsAlive, running, [&] { sleep->start(delay); });
+  return request(sleep, Interest::KeepsAlive, running, [&] {
+    if (!running || !running->isCancelled()) sleep->start(delay);
+  });
 }
 
 // A rejection ends a wait for any future. This one belongs to no task, so it has only one cause.

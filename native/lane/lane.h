@@ -150,7 +150,7 @@ class Lane final : public Client {
   Time idleSince_;
   Time stretchSince_;
   Time lastOverrun_;
-  /// Kept only while it is retiring.
+  /// Exact only while it is retiring.
   Time lastTurn_;
 };
 

@@ -12,14 +12,21 @@ namespace ga {
 void Lane::attend() {
   clearSummons();
   if (isHalting_) return;
-  if (runtime().owner().isAborting()) stopAllTasks();
+  if (runtime().owner().isAborting()) {
+    stopAllTasks();
+    // It is in a callback that some task has left behind.
+    if (role() == Role::Away && runtime().owner().hasOnlyLanesLeft()) halt("shutdown() timed out");
+    if (isHalting_) return;
+  }
 
   std::vector<Handle> forced;
+  bool isOneStack = false;
   running_.forEach([&](Handle handle, const Running& running) {
+    isOneStack = isOneStack || running.onWaitingStack;
     if (running.task && !running.abandoned && running.task->isForced()) forced.push_back(handle);
   });
   if (forced.empty() && !isRetiring_) return;
-  if (abandoned_ + forced.size() == running_.size() || (!forced.empty() && !isRetiring_ && !isSharing())) {
+  if (abandoned_ + forced.size() == running_.size() || isOneStack) {
     halt("it was stopped by force, with a task that had been cancelled and went on");
     return;
   }
@@ -40,6 +47,7 @@ void Lane::abandon(Handle handle) {
 
 /// An abandoned task that never yields would keep its neighbours waiting for ever.
 void Lane::checkTurning() {
+  if (!isOverrunning() && !(loan_ && loan_->isLent())) lastTurn_ = Clock::now();  // It is waiting for a slot.
   const Duration limit = pool_.stallTimeout();
   const Duration left = lastTurn_ + limit - Clock::now();
   if (left <= Duration::zero()) {

@@ -23,6 +23,7 @@ class Owner final : public Client {
   void shutDown(Ref<Future> future, std::optional<Duration> timeout = {});
   /// Any thread: a shutdown has timed out.
   bool isAborting() const { return aborting_.load(); }
+  bool hasOnlyLanesLeft() const { return onlyLanesLeft_.load(); }
   void noteAborted(Task& task);
 
   /// Any thread: there is a task whose end the owner may not hear of.
@@ -58,6 +59,7 @@ class Owner final : public Client {
   Time abortingSince_;
   Timers::Key timer_;
   std::atomic<bool> aborting_{false};
+  std::atomic<bool> onlyLanesLeft_{false};
   Mutex abortedMutex_;
   /// The tasks that had to be stopped, and the names of some.
   std::set<uint64_t> aborted_ GA_GUARDED_BY(abortedMutex_);

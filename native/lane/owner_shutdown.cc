@@ -17,19 +17,21 @@ void Owner::advanceShutdown() {
   /// A task in a native call cannot be stopped, and one may have a grace of any length.
   constexpr Duration kLongestAbort = 3s;
   const bool hasTasks = watchTasks();
+  onlyLanesLeft_.store(!hasTasks);
   if (runtime().pool().dismissLanes(!hasTasks)) {
     endShutdown();
     return;
   }
   if (deadline_ == kNever) return;
   const Time now = Clock::now();
-  if (hasTasks && isAborting() && now >= abortingSince_ + kLongestAbort) {
+  if (isAborting() && now >= abortingSince_ + kLongestAbort) {
+    runtime().pool().dismissLanes(false);
     reportShutdown();
     return;
   }
-  if (hasTasks && now >= deadline_) abort(now);
+  if (now >= deadline_) abort(now);
   runtime().timers().cancel(timer_);
-  if (hasTasks) timer_ = runtime().timers().after(deadline_ - now, [this] { summon(); });
+  timer_ = runtime().timers().after(deadline_ - now, [this] { summon(); });
 }
 
 void Owner::abort(Time now) {
@@ -62,9 +64,11 @@ void Owner::reportShutdown() {
   Result result;
   {
     const Guard guard(abortedMutex_);
-    if (aborting_.exchange(false)) {
+    if (aborting_.exchange(false) && (!aborted_.empty() || runtime().pool().hasLanes())) {
       const std::string count = std::to_string(aborted_.size()) + (aborted_.size() == 1 ? " task: " : " tasks: ");
-      result = {Outcome::Timeout, Message::ofText("shutdown() timed out, and cancelled " + count + abortedNames_)};
+      result = {Outcome::Timeout,
+                Message::ofText("shutdown() timed out, and " +
+                                (aborted_.empty() ? "a lane did not end" : "cancelled " + count + abortedNames_))};
     }
     aborted_.clear();
     abortedNames_.clear();

@@ -191,8 +191,9 @@ TEST_CASE("writer waits behind preceding readers or an active writer") {
     }
     Turn::place(turns);
     Function& writer = in.harness.define([&](Thread& self, int64_t index) {
-      return self.get(
-          self.expect([&](Ref<Future> turn) { turns[static_cast<size_t>(index)]->notify(std::move(turn)); }));
+      Turn& turn = *turns[static_cast<size_t>(index)];
+      const Ref<Request> granted = turn.makeFuture();
+      return self.get(self.expect([&](const auto&) { turn.notify(granted); }, granted));
     });
     const std::array writers{in.owner.enqueue(in.arena, writer, 2), in.owner.enqueue(in.arena, writer, 3)};
     const std::array futures{in.owner.future(writers[0]), in.owner.future(writers[1])};

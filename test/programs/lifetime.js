@@ -124,6 +124,12 @@ const scenarios = {
     void group.run(failLater, 'dropped?');
     group.join().cancel();
   },
+  async 'stream never read'() {
+    const { failed } = stats();
+    stream(channels.count, sharedInts(2), 1, 'dropped?');
+    while (stats().failed === failed) await setTimeout(1);
+    await setTimeout(1);
+  },
   'join never observed'() {
     const group = new TaskGroup();
     void group.run(failLater, 'dropped?');

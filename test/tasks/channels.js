@@ -122,3 +122,9 @@ exports.firstOf = task(module, (generator, flags) => {
 });
 
 exports.forgetStream = task(module, (flags) => void stream(exports.count, flags));
+
+const returnSend = task(module, (into) => into.send(1));
+exports.collectBesideRefusal = task(module, (closed) => {
+  void spawn(returnSend, closed);
+  return [...new Channel()];
+});

@@ -2,7 +2,7 @@
 const { pbkdf2Sync } = require('node:crypto');
 const { setTimeout } = require('node:timers/promises');
 const { threadId } = require('node:worker_threads');
-const { currentTask, sleep, spawn, task, wait } = require('green-arena');
+const { AsyncValue, Channel, TaskGroup, currentTask, sleep, spawn, task, wait } = require('green-arena');
 
 function loop(progress, index = 0) {
   for (;;) Atomics.add(progress, index, 1);
@@ -128,3 +128,17 @@ exports.untilAborted = task(module, (progress) => {
   Atomics.add(progress, 0, 1);
   while (!signal.aborted);
 });
+
+/** Once it has been abandoned, and `flags[1]` is set, it uses all that would look at its ancestors. */
+exports.zombie = task(module, async (flags) => {
+  Atomics.add(flags, 0, 1);
+  while (Atomics.load(flags, 1) === 0) await setTimeout(1);
+  await Promise.allSettled([new Channel(1).send(1), new AsyncValue(0).read(), new TaskGroup().join()]);
+  Atomics.add(flags, 0, 1);
+});
+
+exports.insideArena = task(module, async (arena, stop, progress) =>
+  arena.execute(() => exports.countUntil.fn(stop, progress, 0)),
+);
+
+exports.leaveLoop = task(module, (progress) => void globalThis.setTimeout(loop, 1, progress));
