@@ -1,7 +1,7 @@
 import { deepStrictEqual } from 'node:assert';
 import { Arena } from 'green-arena';
 
-function timed<R>(label: string, run: () => R): R {
+export function timed<R>(label: string, run: () => R): R {
   const start = performance.now();
   const result = run();
   console.log(`${label.padEnd(10)}${(performance.now() - start).toFixed(0).padStart(6)} ms`);

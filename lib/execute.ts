@@ -2,7 +2,7 @@
 import { types } from 'node:util';
 import { LimitError } from './errors';
 import { starterHandle } from './lane/running';
-import type { Handle } from './native/addon';
+import { addon, type Handle } from './native/addon';
 import { native, words } from './native/connection';
 import { Wake, Word } from './native/protocol';
 import { enterObservers } from './observer';
@@ -25,7 +25,8 @@ export function executeIn<R>(scheduler: Handle, fn: () => R): R {
   const wasInside = isInside(scheduler);
   const wake = native.enter(scheduler);
   if (wake === Wake.Closed) throw arenaClosed('execute()');
-  if (wake === Wake.Limit) throw new LimitError('2048 calls of execute() are inside one arena. Nest them less deeply');
+  if (wake === Wake.Limit)
+    throw new LimitError(`${addon.mostSuspensions} calls of execute() are inside one arena. Nest them less deeply`);
   if (wake === Wake.Stopping) awaitTermination();
   let exitObservers: (() => void) | undefined;
   try {

@@ -14,6 +14,7 @@ export { ChannelClosedError, DeadlockError, LaneLostError, LimitError, TimeoutEr
 export type { Future } from './future';
 export { isMain } from './is-main';
 export { limitParallelism } from './limit-parallelism';
+export { includeDir, loadNative } from './load-native';
 export type { ModuleRef } from './module-ref';
 export type { ArenaObserver } from './observer';
 export { init, shutdown, type RuntimeOptions } from './runtime';

@@ -6,7 +6,7 @@ import { requireFunction } from './lane/modules';
 import type { Handle } from './native/addon';
 import { native } from './native/connection';
 import { checkOptions } from './options';
-import { TaskDefinition, notATask, type Task } from './task';
+import { TaskDefinition, notATask, notJavaScript, type Task } from './task';
 import { functionById } from './task-function';
 
 export interface ArenaObserver {
@@ -16,6 +16,7 @@ export interface ArenaObserver {
 
 function checkTask(value: unknown): void {
   if (!(value instanceof TaskDefinition)) throw notATask(value);
+  if (value.source.isNative) throw notJavaScript(value, 'be an observer, which prepares a lane');
 }
 
 /** @internal Returns the observer's number. */

@@ -1,6 +1,14 @@
 // Hands the results in the mailbox to the objects that expect them.
 import { decodeValue } from './codec/decode';
-import { AbortError, ChannelClosedError, DeadlockError, LaneLostError, LimitError, TimeoutError } from './errors';
+import {
+  AbortError,
+  ChannelClosedError,
+  DeadlockError,
+  LaneLostError,
+  LimitError,
+  TimeoutError,
+  withCode,
+} from './errors';
 import type { Handle } from './native/addon';
 import { HEADER_BYTES, incoming, incomingWords, native, words } from './native/connection';
 import { Header, Outcome, Word } from './native/protocol';
@@ -70,6 +78,10 @@ function errorOf(recipient: Recipient, outcome: Outcome, header: number): unknow
       return cancellation(recipient, header);
     case Outcome.LaneLost:
       return new LaneLostError(`"${recipient.subject.name}" lost its lane: ${textOf(header)}`);
+    case Outcome.Failed:
+      return withCode(new Error(textOf(header)), 'ERR_NATIVE_TASK');
+    case Outcome.WrongType:
+      return withCode(new TypeError(textOf(header)), 'ERR_INVALID_ARG_TYPE');
     case Outcome.Limit:
       return new LimitError(`"${recipient.subject.name}" could not run: ${textOf(header)}`);
     case Outcome.Deadlock:

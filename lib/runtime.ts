@@ -13,11 +13,15 @@ export interface RuntimeOptions {
   workers?: number;
   /** The time slice of the green scheduler. Default 10; Infinity turns preemption off. */
   quantum?: number;
+  /** Bytes of stack for a native task. Default 256 KiB. */
+  stackSize?: number;
   /** Most JavaScript threads alive at once. Default max(32, 4 × workers). */
   maxLanes?: number;
   /** A lane idle for this long exits. Default 30 000. */
   idleTimeout?: number;
 }
+
+const KIBIBYTE = 1024;
 
 /** The runtime is known to be running, and no shutdown is on its way. */
 let running = seat !== undefined;
@@ -26,11 +30,12 @@ let shutdowns = 0;
 function start({
   workers = availableParallelism(),
   quantum = 10,
+  stackSize = 256 * KIBIBYTE,
   maxLanes,
   idleTimeout = 30_000,
 }: RuntimeOptions): boolean {
   maxLanes ??= Math.min(Math.max(32, 4 * workers), addon.mostLanes);
-  const started = native.start({ workers, quantum, maxLanes, idleTimeout });
+  const started = native.start({ workers, quantum, stackSize, maxLanes, idleTimeout });
   running = shutdowns === 0;
   return started;
 }
@@ -50,6 +55,7 @@ export function init(options: RuntimeOptions = {}): void {
   checkOptions('init()', options, {
     workers: integer(1, addon.mostSlots),
     quantum: millisecondsFrom(1),
+    stackSize: integer(16 * KIBIBYTE, KIBIBYTE ** 3),
     maxLanes: integer(1, addon.mostLanes),
     idleTimeout: milliseconds,
   });

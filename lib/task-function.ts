@@ -22,6 +22,7 @@ export class TaskFunction {
   /** What this thread has told the runtime. */
   private traits = 0;
   private knownAddress: Address | undefined = undefined;
+  private knownName: string | undefined = undefined;
   private knownProducer: TaskFunction | undefined = undefined;
 
   constructor(private readonly describe: () => Address) {}
@@ -31,7 +32,12 @@ export class TaskFunction {
   }
 
   get name(): string {
-    return this.address.name;
+    return (this.knownName ??= this.isNative ? native.functionName(this.id) : this.address.name);
+  }
+
+  /** It has no address: it is known to every thread by its id alone. */
+  get isNative(): boolean {
+    return this.id >= 0 && native.addressOf(this.id) === '';
   }
 
   /** The function that sends what this one yields into a stream. */

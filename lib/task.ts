@@ -77,6 +77,7 @@ export class TaskDefinition {
 
   /** A stream that nobody reads would otherwise keep the process alive for ever. */
   asProducer(): TaskDefinition {
+    if (this.source.isNative) throw notJavaScript(this, 'be a stream. Give it a Channel to send into');
     return new TaskDefinition(this.source.producer, this.options, TaskFlag.Background);
   }
 
@@ -89,6 +90,11 @@ revivers[ReferenceKind.Task] = (_, data) => {
   const [id, options] = data as [number, TaskOptions];
   return new TaskDefinition(functionById(id), options);
 };
+
+/** @internal */
+export function notJavaScript(task: TaskDefinition, refused: string): TypeError {
+  return withCode(new TypeError(`"${task.name}" is a native task, so it cannot ${refused}`), 'ERR_INVALID_ARG_TYPE');
+}
 
 /** @internal */
 export function notATask(value: unknown): TypeError {

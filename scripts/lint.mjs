@@ -11,19 +11,32 @@ import { capture, root, run } from './shell.mjs';
 const LLVM_VERSION = 19;
 const llvm = (tool) => (capture(`${tool}-${LLVM_VERSION}`, ['--version']) ? `${tool}-${LLVM_VERSION}` : tool);
 
-const cppFiles = ['native', 'test/native'].flatMap((folder) =>
+const cppFiles = ['native', 'test', 'examples', 'scripts'].flatMap((folder) =>
   readdirSync(join(root, folder), { recursive: true })
-    .filter((name) => /\.(h|cc)$/.test(name))
+    .filter((name) => /\.(h|c|cc)$/.test(name))
     .map((name) => join(folder, name)),
 );
 
 async function tidy() {
   const folder = configure('lint', { CMAKE_JS_INC: join(dirname(process.execPath), '..', 'include', 'node') });
   const program = llvm('clang-tidy');
-  const left = cppFiles.filter((file) => file.endsWith('.cc'));
+  const left = cppFiles.filter((file) => !file.endsWith('.h'));
   const work = async () => {
     while (left.length > 0) {
-      const args = ['-p', folder, '--quiet', '--extra-arg=-Wthread-safety', left.pop()];
+      const file = left.pop();
+      // The libraries of native tasks, and the benchmark's peer, are in no CMake target.
+      const alone = [
+        '--',
+        '-Inative/include',
+        '-isystem',
+        'build/deps/tbb/include',
+        ...(file.endsWith('.c') ? [] : ['-std=c++20']),
+      ];
+      const args = [
+        '--quiet',
+        file,
+        ...(/^(test\/)?native\//.test(file) ? ['-p', folder, '--extra-arg=-Wthread-safety'] : alone),
+      ];
       await promisify(execFile)(program, args, { cwd: root }).catch((error) => {
         console.error(error.stdout || error.message);
         process.exitCode = 1;

@@ -53,3 +53,12 @@ test('the server example gives right answers under load, on both kinds of thread
   expect([code, stderr]).toEqual([0, '']);
   expect(stdout).toMatch(/green-arena .*p99 +[\d.]+ ms.*\npiscina .*p99 +[\d.]+ ms/);
 });
+
+test('the Mandelbrot example makes one picture in C, in TypeScript and serially', () =>
+  withFolder({}, async (folder) => {
+    const file = join(folder, 'set.png');
+    expect(await runExample('mandelbrot/main.mts', file)).toMatchObject({ code: 0, stderr: '' });
+    const { width, data } = require('pngjs').PNG.sync.read(readFileSync(file));
+    const greyAt = (column, row) => data[4 * (row * width + column)];
+    expect([width, greyAt(880, 450), greyAt(0, 0)]).toEqual([1200, 0, 15]);
+  }));

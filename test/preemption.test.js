@@ -4,16 +4,11 @@ const { join } = require('node:path');
 const { setTimeout } = require('node:timers/promises');
 const { Arena, Completer, TimeoutError, init, shutdown, spawn, stats } = require('green-arena');
 const { withFolder } = require('./support/programs');
-const { reaches, sharedInts, times } = require('./support/schedulers');
+const { advances, reaches, sharedInts, times } = require('./support/schedulers');
 const { add, count, echoLater, fib, meet } = require('./tasks/basic');
 const tasks = require('./tasks/endless');
 
 afterEach(() => shutdown());
-
-/** Resolves once the counter has changed from what it is now. */
-async function advances(counters, index = 0) {
-  for (const before = Atomics.load(counters, index); Atomics.load(counters, index) === before;) await setTimeout(1);
-}
 
 async function expectShortTasksToComplete() {
   for (let i = 0; i < 20; i++) expect(await Promise.all([spawn(add, i, 1), spawn(echoLater, i)])).toEqual([i + 1, i]);

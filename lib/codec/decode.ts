@@ -64,6 +64,10 @@ function other(tag: Tag): unknown {
       return reader.latin1();
     case Tag.Utf16:
       return reader.utf16();
+    case Tag.Utf8:
+      return reader.utf8();
+    case Tag.Int64:
+      return reader.int64();
     case Tag.BigInt:
       return (reader.byte() ? -1n : 1n) * BigInt(`0x${reader.string()}`);
     case Tag.Seen:

@@ -120,6 +120,12 @@ export class Encoder {
   }
 
   private bigint(value: bigint): void {
+    if (BigInt.asIntN(64, value) === value) {
+      this.writer.byte(Tag.Int64);
+      const at = this.writer.claim(8);
+      this.writer.view.setBigInt64(at, value, true);
+      return;
+    }
     this.writer.byte(Tag.BigInt);
     this.writer.byte(value < 0n ? 1 : 0);
     this.writer.string((value < 0n ? -value : value).toString(16));

@@ -90,6 +90,17 @@ export class Reader {
     return this.bytes.toString('utf16le', this.position - size, this.position);
   }
 
+  utf8(): string {
+    const size = this.int();
+    this.position += size;
+    return this.bytes.toString('utf8', this.position - size, this.position);
+  }
+
+  int64(): bigint {
+    this.position += 8;
+    return this.view.getBigInt64(this.position - 8, true);
+  }
+
   key(): string {
     if ((this.byte() as Tag) !== Tag.Latin1) return this.utf16();
     const { bytes } = this;

@@ -1,15 +1,8 @@
 // Objects that travel by reference. Their classes register here, so that the codec imports none.
 import type { Handle } from '../native/addon';
+import type { ReferenceKind } from '../native/protocol';
 
-export const enum ReferenceKind {
-  Task,
-  Arena,
-  Group,
-  Completer,
-  AsyncValue,
-  Turn,
-  Channel,
-}
+export { ReferenceKind } from '../native/protocol';
 
 export interface Reference {
   kind: ReferenceKind;

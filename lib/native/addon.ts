@@ -52,7 +52,11 @@ interface ClientCalls {
   release(handle: Handle): void;
 
   intern(address: string, name: string): number;
+  /** Empty for a native function. */
   addressOf(functionId: number): string;
+  functionName(functionId: number): string;
+  /** The ids of its functions, or what is wrong with it. */
+  loadLibrary(path: string): number[] | string;
   learn(functionId: number, trait: Trait): void;
 
   observe(future: Handle): void;
@@ -132,7 +136,13 @@ interface ClientCalls {
 interface OwnerCalls {
   readonly key: number;
   /** False if the runtime is running. */
-  start(options: { workers: number; quantum: number; maxLanes: number; idleTimeout: number }): boolean;
+  start(options: {
+    workers: number;
+    quantum: number;
+    stackSize: number;
+    maxLanes: number;
+    idleTimeout: number;
+  }): boolean;
   shutDown(timeout: number | undefined): Handle;
   failToStart(index: number, cause: string): void;
   prepareForExit(): void;
@@ -169,6 +179,8 @@ interface Addon {
   connectOwner(mailbox: Mailbox, hooks: Hooks): Calls;
   connectLane(mailbox: Mailbox, hooks: Hooks, runtime: number, index: number): Calls;
   readonly mostSlots: number;
+  readonly mostSuspensions: number;
+  readonly mostMessageBytes: number;
   readonly mostLanes: number;
   readonly laneStackSize: number;
 }

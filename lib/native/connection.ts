@@ -4,7 +4,7 @@ import { Header, Real, Word } from './protocol';
 import { Stage, seat } from './seat';
 
 /** A longer message travels in a buffer of its own. */
-const MESSAGE_BYTES = 64 * 1024;
+const MESSAGE_BYTES = addon.mostMessageBytes;
 export const HEADER_BYTES = Header.Count * Int32Array.BYTES_PER_ELEMENT;
 
 export const words = new Int32Array(new ArrayBuffer(Word.Count * Int32Array.BYTES_PER_ELEMENT));

@@ -5,6 +5,7 @@
 
 #include "addon/binding.h"
 #include "addon/v8_calls.h"
+#include "core/format.h"
 #include "green/green_engine.h"
 #include "tbb/tbb_engine.h"
 
@@ -39,8 +40,7 @@ class Directory {
 };
 
 Napi::Value connectOwner(const Napi::CallbackInfo& info) {
-  const auto runtime = std::make_shared<Runtime>(Runtime::Engines{
-      [](const Shape& shape, auto&) { return makeGreenEngine(shape.maxConcurrency); }, makeTbbEngine, makeTbbGroup});
+  const std::shared_ptr<Runtime> runtime(new Runtime({makeGreenEngine, makeTbbEngine, makeTbbGroup}), Runtime::dispose);
   Napi::Object exports =
       Binding::create(info.Env(), runtime, nullptr, info[0].As<Napi::Object>(), info[1].As<Napi::Object>());
   exports["key"] = Directory::instance().add(runtime);
@@ -61,6 +61,8 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["connectOwner"] = Napi::Function::New(env, connectOwner);
   exports["connectLane"] = Napi::Function::New(env, connectLane);
   exports["mostSlots"] = kMostSlots;
+  exports["mostSuspensions"] = kMostSuspensions;
+  exports["mostMessageBytes"] = static_cast<double>(kMostMessageBytes);
   exports["mostLanes"] = LanePool::kMostLanes;
   exports["laneStackSize"] = static_cast<double>(Lane::kStackSize);
   return exports;

@@ -6,7 +6,7 @@ namespace ga {
 
 Ref<BackingStore> BackingStore::move(Napi::ArrayBuffer buffer) {
   Ref<BackingStore> moved = makeRef<BackingStore>();
-  moved->bytes_ = {static_cast<const std::byte*>(buffer.Data()), buffer.ByteLength()};
+
   moved->store_ = v8Calls().storeOfBuffer(buffer);
   buffer.Detach();
   return moved;
@@ -18,10 +18,16 @@ Ref<BackingStore> BackingStore::share(Napi::Value sharedBuffer) {
   return shared;
 }
 
-Napi::Value BackingStore::toArrayBuffer(Napi::Env env) const {
-  if (isUnique()) return {env, v8Calls().newBuffer(v8Calls().currentIsolate(), store_)};
-  auto copy = Napi::ArrayBuffer::New(env, bytes_.size());
-  std::copy(bytes_.begin(), bytes_.end(), static_cast<std::byte*>(copy.Data()));
+std::span<std::byte> BackingStore::bytes() {
+  return {static_cast<std::byte*>(v8Calls().dataOfStore(store_.get())), v8Calls().lengthOfStore(store_.get())};
+}
+
+Napi::Value BackingStore::toArrayBuffer(Napi::Env env, Memory& memory) {
+  const auto* const own = dynamic_cast<BackingStore*>(&memory);
+  if (own && own->isUnique()) return {env, v8Calls().newBuffer(v8Calls().currentIsolate(), own->store_)};
+  const std::span<const std::byte> bytes = memory.bytes();
+  auto copy = Napi::ArrayBuffer::New(env, bytes.size());
+  std::copy(bytes.begin(), bytes.end(), static_cast<std::byte*>(copy.Data()));
   return copy;
 }
 

@@ -24,8 +24,8 @@ void Binding::exportValues(Napi::Object exports) {
     Ref<Shared> taken = std::move(received_.at(static_cast<size_t>(toInt(info[1]))));
     const auto kind = static_cast<AttachmentKind>(toInt(info[0]));
     if (kind == AttachmentKind::Object) return number(info, client_.hold(std::move(taken)));
-    const auto& store = static_cast<const BackingStore&>(*taken);
-    return kind == AttachmentKind::Moved ? store.toArrayBuffer(info.Env()) : store.toSharedArrayBuffer(info.Env());
+    if (kind == AttachmentKind::Moved) return BackingStore::toArrayBuffer(info.Env(), static_cast<Memory&>(*taken));
+    return static_cast<const BackingStore&>(*taken).toSharedArrayBuffer(info.Env());
   });
   exportCall(exports, "identify",
              [this](Arguments info) { return number(info, reinterpret_cast<uintptr_t>(&held<Shared>(info[0]))); });
@@ -35,6 +35,16 @@ void Binding::exportValues(Napi::Object exports) {
   });
   exportCall(exports, "addressOf", [this](Arguments info) {
     return Napi::String::New(info.Env(), client_.function(toInt(info[0])).address());
+  });
+  exportCall(exports, "functionName",
+             [this](Arguments info) { return text(info, client_.function(toInt(info[0])).name()); });
+  exportCall(exports, "loadLibrary", [this](Arguments info) -> Napi::Value {
+    try {
+      return array(info, runtime_->libraries().load(toText(info[0])).functions,
+                   [&](const Function* function) { return number(info, function->id()); });
+    } catch (const LibraryError& error) {
+      return text(info, error.what());
+    }
   });
   exportCall(exports, "learn",
              [this](Arguments info) { client_.function(toInt(info[0])).learn(static_cast<Trait>(toInt(info[1]))); });
@@ -65,6 +75,7 @@ void Binding::exportOwner(Napi::Object exports) {
     options.workers = toInt(given.Get("workers"));
     options.limits.maxLanes = toInt(given.Get("maxLanes"));
     options.limits.idleTimeout = fromMilliseconds(toDouble(given.Get("idleTimeout")));
+    options.stackSize = static_cast<size_t>(toDouble(given.Get("stackSize")));
     options.limits.quantum = fromMilliseconds(toDouble(given.Get("quantum")));
     return Napi::Boolean::New(info.Env(), runtime_->start(options));
   });

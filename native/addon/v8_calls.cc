@@ -21,6 +21,8 @@ V8Calls findAll() {
   find(calls.requestInterrupt, "_ZN2v87Isolate16RequestInterruptEPFvPS0_PvES2_");
   find(calls.storeOfBuffer, "_ZN2v811ArrayBuffer15GetBackingStoreEv");
   find(calls.storeOfShared, "_ZN2v817SharedArrayBuffer15GetBackingStoreEv");
+  find(calls.dataOfStore, "_ZNK2v812BackingStore4DataEv");
+  find(calls.lengthOfStore, "_ZNK2v812BackingStore10ByteLengthEv");
   find(calls.newBuffer, "_ZN2v811ArrayBuffer3NewEPNS_7IsolateE" GA_STORE_POINTER);
   find(calls.newShared, "_ZN2v817SharedArrayBuffer3NewEPNS_7IsolateE" GA_STORE_POINTER);
   return calls;

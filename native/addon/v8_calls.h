@@ -21,6 +21,8 @@ struct V8Calls {
   void (*requestInterrupt)(void* isolate, InterruptCallback* callback, void* data);
   Store (*storeOfBuffer)(napi_value);
   Store (*storeOfShared)(napi_value);
+  void* (*dataOfStore)(const v8::BackingStore*);
+  size_t (*lengthOfStore)(const v8::BackingStore*);
   napi_value (*newBuffer)(void* isolate, Store);
   napi_value (*newShared)(void* isolate, Store);
   /// The symbol of one that this runtime does not export.

@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "core/list.h"
+#include "core/parker.h"
 #include "core/request.h"
 #include "core/ring.h"
 #include "core/spin.h"
@@ -49,6 +50,9 @@ struct Case {
   bool inLine = false;
   Link<Case> link{};
   Future::Place place{};
+  /// A native task has this in the place of an exchange, and gets its result here and in `value`.
+  Parker* parker = nullptr;
+  Outcome outcome = Outcome::Pending;
 };
 
 /// The first attachment of a result whose outcome is Selected. The rest is the result of that case.
@@ -66,6 +70,11 @@ class GA_ANNOTATE(capability("mutex")) Channel final : public Shared {
   /// The other side may be about to use the buffer, and `spinner` knows whether to give it a moment.
   bool trySend(Message& value, Spinner& spinner);
   bool tryReceive(Message& value, Spinner& spinner);
+
+  /// For a native task. True if it is done; otherwise its parker is served when it is.
+  bool exchangeOrQueue(Case& which);
+  /// False if it has been served.
+  bool withdraw(Case& which);
 
   /// Senders that wait are refused. Receivers get what is buffered, then `reason`.
   void close(Result&& reason);
@@ -93,8 +102,12 @@ class GA_ANNOTATE(capability("mutex")) Channel final : public Shared {
     Partner& operator=(const Partner&) = delete;
     ~Partner();
 
+    /// Under the lock, once the value has moved.
+    void complete(Case& which, Result&& with);
+
     Case* claimed = nullptr;
     Result result;
+    Resumable* toResume = nullptr;
   };
 
   enum class Attempt : uint8_t { Done, NotYet, NeedsLock };
@@ -106,6 +119,7 @@ class GA_ANNOTATE(capability("mutex")) Channel final : public Shared {
   static Case* claimFirst(Line& line);
   bool send(Message& value, Partner& partner) GA_REQUIRES(this);
   bool receive(Message& value, Partner& partner) GA_REQUIRES(this);
+  bool tryCase(Case& which, Result& result, Partner& partner) GA_REQUIRES(this);
   Line& lineOf(const Case& which) { return which.kind == CaseKind::Send ? senders_ : receivers_; }
 
   alignas(kCacheLine) SpinLock sending_;
@@ -138,11 +152,10 @@ class Exchange final : public Request {
  private:
   friend class Channel;
 
-  static bool tryCase(Case& which, Result& result, Channel::Partner& partner) GA_UNCHECKED_LOCKS;
   Case* tryOrQueue(Result& result, Channel::Partner& partner) GA_UNCHECKED_LOCKS;
   void listenToFutures();
   /// After a successful claim.
-  void concludeWith(Case& chosen, Result&& result);
+  [[gnu::noinline]] void concludeWith(Case& chosen, Result&& result);
   void leaveLine() override;
   void onPassed(Task& dependant) override;
 

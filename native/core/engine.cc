@@ -1,6 +1,10 @@
 #include "core/engine.h"
 
+#include "core/check.h"
+
 namespace ga {
+
+void Carrier::onNoStack(Engine& /*engine*/) { check(false, "there is memory for a lane's carrier"); }
 
 // Not inline, so that ThreadSanitizer sees the release even when the engine is built without it.
 void Carrier::runAndRelease(Carrier* carrier, Engine& engine) { Ref<Carrier>::adopt(carrier)->run(engine); }

@@ -1,16 +1,36 @@
 #pragma once
 
+#include <atomic>
+#include <functional>
+#include <string_view>
+
 #include "core/ref.h"
 
 namespace ga {
 
 class Engine;
 
+/// oneTBB counts an arena's suspended tasks in 12 bits, and hangs when that overflows. Threads in
+/// `execute` and native tasks may each have this many, and lanes need at most what is left.
+inline constexpr int kMostSuspensions = 1500;
+
+/// The thread under a carrier, on an engine that preempts user code.
+struct Station {
+  enum class Mode : uint8_t { Runtime, User, Revoked };
+
+  std::atomic<Mode> mode{Mode::Runtime};
+  /// The carrier has used its quantum, and is to `checkIn` at its next chance.
+  std::atomic<bool> asked{false};
+  size_t slot = 0;
+};
+
 /// What an engine runs. It occupies one slot from the start of `run` to its end, except while parked.
 class Carrier : public Shared {
  public:
   /// Stands for a parked carrier. It goes to `Engine::unpark` exactly once.
   using Token = void*;
+
+  explicit Carrier(bool userCode = false) : runsUserCode(userCode) {}
 
   virtual void run(Engine& engine) = 0;
 
@@ -22,6 +42,18 @@ class Carrier : public Shared {
 
   /// Called by `Engine::park` once the stack is safe to resume. Must not block.
   virtual void onParked(Engine& engine, Token token) = 0;
+
+  /// Called in the place of `run`.
+  virtual void onNoStack(Engine& engine);
+  /// The task that is running on it. Called from a signal handler.
+  virtual std::string_view label() const { return {}; }
+
+  /// It runs native tasks, rather than lending its slot.
+  const bool runsUserCode;
+  // The engine's. `station` stays null on one that does not preempt.
+  Station* station = nullptr;
+  Carrier* nextInLine = nullptr;
+  void* stack = nullptr;
 };
 
 /// Hands out a fixed number of slots. Destroying one waits for its carriers to end.
@@ -43,6 +75,21 @@ class Engine {
 
   /// Any thread; never blocks.
   virtual void unpark(Carrier::Token token) = 0;
+
+  /// A small number that the calling carrier shares with few others, for one that has no station.
+  virtual size_t slot() const { return 0; }
+
+  // The rest matters only on an engine that preempts.
+  /// Lets the carriers that are ready go first.
+  virtual void yield(Carrier& /*carrier*/) {}
+  /// For a carrier that has been asked, or whose slot has been `revoked`. It has a slot again afterwards.
+  virtual void checkIn(Carrier& /*carrier*/, bool /*revoked*/) {}
+  /// Some carrier waits for a slot.
+  virtual bool hasWaiting() const { return false; }
+  virtual int slotsOfUserCode() const { return 0; }
+
+  /// Set before the first carrier. It must not allocate.
+  std::function<void()> onPreemption;
 };
 
 }  // namespace ga

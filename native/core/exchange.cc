@@ -27,25 +27,6 @@ void Exchange::start() {
   }
 }
 
-/// Under the channel's lock. A closed channel is ready too, with an error.
-bool Exchange::tryCase(Case& which, Result& result, Channel::Partner& partner) {
-  Channel& channel = *which.channel;
-  if (which.kind == CaseKind::Send) {
-    if (channel.send(which.value, partner)) return true;
-    if (channel.closed_.outcome == Outcome::Pending) return false;
-    result = {Outcome::Closed};
-    return true;
-  }
-  Message value;
-  if (channel.receive(value, partner)) {
-    result = {Outcome::Value, std::move(value)};
-    return true;
-  }
-  if (channel.closed_.outcome == Outcome::Pending) return false;
-  result = channel.closed_;
-  return true;
-}
-
 Case* Exchange::tryOrQueue(Result& result, Channel::Partner& partner) {
   // No callback runs before these are done with, and no stack is switched.
   static thread_local std::vector<Channel*> channels;
@@ -65,8 +46,9 @@ Case* Exchange::tryOrQueue(Result& result, Channel::Partner& partner) {
   std::sort(order.begin(), order.end(), [](const Case* a, const Case* b) GA_UNCHECKED_LOCKS {
     return std::pair(b->channel->passedOver_, a) < std::pair(a->channel->passedOver_, b);
   });
-  const auto found =
-      std::find_if(order.begin(), order.end(), [&](Case* each) { return tryCase(*each, result, partner); });
+  const auto found = std::find_if(order.begin(), order.end(), [&](Case* each) GA_UNCHECKED_LOCKS {
+    return each->channel->tryCase(*each, result, partner);
+  });
   Case* const ready = found == order.end() ? nullptr : *found;
   if (!ready) {
     self_ = Ref<Exchange>(this);
@@ -123,9 +105,7 @@ void Exchange::leaveLine() {
       each.future->stopListening(each.place);
       continue;
     }
-    Channel& channel = *each.channel;
-    const Guard guard(channel);
-    if (std::exchange(each.inLine, false)) channel.lineOf(each).remove(each);
+    each.channel->withdraw(each);
   }
   self_ = nullptr;
 }

@@ -24,14 +24,18 @@ enum class Trait : uint8_t {
   WaitsForOthers = 32,  // It or a descendant has waited for something other than descendants.
 };
 
+struct NativeFunction;
+
 /// A function that tasks call. Its traits decide where they may run.
 class Function {
  public:
-  Function(int32_t id, std::string address, std::string name)
-      : id_(id), address_(std::move(address)), name_(std::move(name)) {}
+  Function(int32_t id, std::string address, std::string name, const NativeFunction* native = nullptr)
+      : id_(id), native_(native), address_(std::move(address)), name_(std::move(name)) {}
 
   int32_t id() const { return id_; }
   const std::string& name() const { return name_; }
+  /// Null for JavaScript.
+  const NativeFunction* native() const { return native_; }
   /// Tells a lane where to find the function. The core never looks inside.
   const std::string& address() const { return address_; }
 
@@ -75,6 +79,7 @@ class Function {
   static constexpr uint8_t kSlowRunsToDoubt = 2;
 
   const int32_t id_;
+  const NativeFunction* const native_;
   const std::string address_;
   const std::string name_;
   std::atomic<uint8_t> traits_{0};
@@ -92,6 +97,11 @@ class FunctionRegistry {
         functions_.emplace_back(static_cast<int32_t>(functions_.size()), std::move(address), std::move(name));
     byAddress_.emplace(added.address(), &added);
     return added;
+  }
+
+  Function& addNative(std::string name, const NativeFunction& native) {
+    const Guard guard(mutex_);
+    return functions_.emplace_back(static_cast<int32_t>(functions_.size()), std::string(), std::move(name), &native);
   }
 
   [[gnu::noinline]] Function& at(int32_t id) {

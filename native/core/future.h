@@ -31,6 +31,9 @@ class Task;
 using Handle = int32_t;
 inline constexpr Handle kNoHandle = -1;
 
+/// The first of `count` numbers that no other future of the process has.
+[[gnu::noinline]] uint64_t reserveIds(uint64_t count);
+
 class Future : public Shared {
  public:
   using Listener = std::function<void(const Result&)>;
@@ -54,6 +57,8 @@ class Future : public Shared {
 
   Outcome outcome() const { return outcome_.load(); }
   Result result() const { return {outcome(), message_}; }
+  /// Once it has settled, and if it has no addressee.
+  const Message& message() const { return message_; }
   /// For the addressee, who is the last to read a value. Failures may have further readers.
   Result takeResult() {
     const Outcome settled = outcome_.load(std::memory_order_relaxed);  // The inbox has ordered it.

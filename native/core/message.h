@@ -35,17 +35,25 @@ class Message {
     }
   }
 
+  static constexpr size_t kInlineBytes = 31;
+
+  /// For an empty message. `write` is given room for kInlineBytes, and returns how many it has used.
+  template <class Write>
+  void writeInline(Write write) {
+    inlineSize_ = static_cast<uint8_t>(write(inline_.data()));
+  }
+
   static Message ofText(std::string_view text) { return Message(std::as_bytes(std::span(text))); }
 
   std::span<const std::byte> bytes() const { return bulk_ ? bulk_->bytes : std::span(inline_).first(inlineSize_); }
+
+  std::string_view text() const { return {reinterpret_cast<const char*>(bytes().data()), bytes().size()}; }
 
   std::span<const Ref<Shared>> attachments() const {
     return bulk_ ? std::span<const Ref<Shared>>(bulk_->attachments) : std::span<const Ref<Shared>>();
   }
 
  private:
-  static constexpr size_t kInlineBytes = 31;
-
   [[gnu::noinline]] static Ref<Bulk> makeBulk(std::span<const std::byte> bytes);
 
   Ref<Bulk> bulk_;

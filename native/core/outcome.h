@@ -17,6 +17,8 @@ enum class Outcome : uint8_t {
   Cancelled,        // No message, or the encoded error that the task threw while it stopped.
   Thrown,           // An encoded error.
   LaneLost,         // The cause as text.
+  Failed,           // The message of a native task.
+  WrongType,        // What a native task was given, or gave, as text.
   Limit,            // The limit as text.
   Deadlock,         // The reason as text.
   Timeout,          // The task and its timeout as text.

@@ -36,15 +36,7 @@ class Ring {
 
   /// For a thread that is both sides. False if the ring holds `capacity` messages.
   bool push(Message& message, size_t capacity) {
-    if (tryPush(message)) return true;
-    if (slots_.size() == capacity) return false;
-    std::vector<Slot> larger(std::min(std::max(2 * slots_.size(), kLeastSlots), capacity));
-    size_t used = 0;
-    for (; tryPop(larger[used].message); ++used) larger[used].full.store(true);
-    slots_.swap(larger);
-    head_ = 0;
-    tail_ = used;
-    return tryPush(message);
+    return tryPush(message) || (slots_.size() < capacity && growAndPush(message, capacity));
   }
 
   /// For a thread that is both sides, once the ring is empty.
@@ -62,6 +54,16 @@ class Ring {
     Message message;
     std::atomic<bool> full{false};
   };
+
+  [[gnu::noinline]] bool growAndPush(Message& message, size_t capacity) {
+    std::vector<Slot> larger(std::min(std::max(2 * slots_.size(), kLeastSlots), capacity));
+    size_t used = 0;
+    for (; tryPop(larger[used].message); ++used) larger[used].full.store(true);
+    slots_.swap(larger);
+    head_ = 0;
+    tail_ = used;
+    return tryPush(message);
+  }
 
   size_t after(size_t index) const { return index + 1 == slots_.size() ? 0 : index + 1; }
 

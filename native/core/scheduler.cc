@@ -4,7 +4,18 @@ namespace ga {
 
 Engine& Scheduler::engine() {
   const Guard guard(engineMutex_);
-  if (!engine_) engine_ = makeEngine_(shape_, pressure_);
+  return startedEngine();
+}
+
+void Scheduler::launch(Ref<Carrier> carrier) {
+  const Guard guard(engineMutex_);
+  startedEngine().launch(std::move(carrier));
+}
+
+Engine& Scheduler::startedEngine() {
+  if (engine_) return *engine_;
+  engine_ = makeEngine_(shape_, pressure_);
+  engine_->onPreemption = [this] { counters_.add(0, Counter::Preemptions); };
   return *engine_;
 }
 
@@ -17,7 +28,9 @@ bool Scheduler::stopEngine() {
 
 void Scheduler::setPaused(bool paused) {
   paused_.store(paused);
-  if (!paused) dispatcher_.offer(*this, {.async = true, .brief = false, .local = false});
+  if (paused) return;
+  dispatcher_.offer(*this, {.async = true, .brief = false, .local = false});
+  if (natives.size() > 0) dispatcher_.offerNative(*this);
 }
 
 void Scheduler::putBack(Task& task) {
@@ -35,6 +48,13 @@ void Scheduler::setLengthyAside() {
 }
 
 void Scheduler::enqueue(Task& task, TaskQueue* local) {
+  if (task.function().native()) {
+    // A runner sees to its own children.
+    const bool byRunner = natives.owns(local);
+    (byRunner ? *local : natives.roots).push(task);
+    if (!byRunner) dispatcher_.offerNative(*this);
+    return;
+  }
   const bool shares = task.sharesLane();
   const Dispatcher::Work work{shares, task.function().isBrief(), local && !shares};
   Queues& kind = shares ? async : synchronous;

@@ -10,6 +10,7 @@
 #include "core/failure_log.h"
 #include "core/ledger.h"
 #include "core/lengthy_queue.h"
+#include "core/native_work.h"
 #include "core/observers.h"
 #include "core/shape.h"
 #include "core/task_queue.h"
@@ -31,6 +32,7 @@ class Dispatcher {
 
   /// Called after each push.
   virtual void offer(Scheduler& scheduler, Work work) = 0;
+  virtual void offerNative(Scheduler& scheduler) = 0;
 
  protected:
   ~Dispatcher() = default;
@@ -107,9 +109,9 @@ class Scheduler final : public Shared {
   int freshSlots() const { return std::max(slots() - crew.overrunning.load(), (slots() + 1) / 2); }
   bool isPreemptive() const { return kind_ == Kind::Green; }
   /// Only while the engine is stopped, which is why reading it needs no order.
-  void resize(int slots) {
-    shape_.maxConcurrency = slots;
-    slots_.store(slots);
+  void reshape(const Shape& shape) {
+    shape_ = shape;
+    slots_.store(shape.taskSlots());
   }
 
   /// Set before the first task, if at all.
@@ -132,6 +134,8 @@ class Scheduler final : public Shared {
 
   /// Starts the engine if need be. It stays valid while the caller is counted in `crew.engineUsers`.
   Engine& engine();
+  /// For a caller that is not counted there.
+  void launch(Ref<Carrier> carrier);
   /// Joins the engine's threads, unless it is in use. It starts again when it is needed.
   bool stopEngine();
 
@@ -178,9 +182,12 @@ class Scheduler final : public Shared {
   Queues async;
   /// Roots that would tie up a lane, put aside while too few lanes are left.
   TaskQueue held;
+  NativeWork natives;
   Crew crew;
 
  private:
+  Engine& startedEngine() GA_REQUIRES(engineMutex_);
+
   const Kind kind_;
   Shape shape_;
   std::atomic<int> slots_;

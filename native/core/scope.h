@@ -53,10 +53,12 @@ class Scope {
   enum class Adoption : uint8_t { Accepted, Cancelled, TooLate };
 
   struct Withdrawal {
-    Ref<Request> request;
+    Ref<Request> request{};
     /// What it ends with, unless that has been observed by then. Null to cancel it.
-    Ref<Future> failure;
+    Ref<Future> failure{};
     bool applies = true;
+    /// In the place of a request: a native task, which withdraws its own.
+    Ref<Future> nudged{};
 
     void run() const;
   };

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+
+#include "core/clock.h"
 
 namespace ga {
 
@@ -14,6 +17,8 @@ enum class Priority : uint8_t {
 /// A scheduler's slots, and where they are.
 struct Shape {
   static constexpr int kAny = -1;
+  /// A green stack has this much more than a task is promised, for the tasks that wait beneath it.
+  static constexpr size_t kStackForWaiters = size_t{32} * 1024;
 
   int maxConcurrency = 1;
   /// Kept for threads that enter from outside.
@@ -22,6 +27,10 @@ struct Shape {
   int numaNode = kAny;
   int coreType = kAny;
   int threadsPerCore = kAny;
+  /// For green threads. 0 stacks means as many as the system allows.
+  Duration quantum = 24h;
+  size_t stackSize = size_t{256} * 1024;
+  size_t mostStacks = 0;
 
   bool isConstrained() const { return numaNode != kAny || coreType != kAny || threadsPerCore != kAny; }
   bool isAllReserved() const { return reservedSlots == maxConcurrency; }

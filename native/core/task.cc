@@ -48,11 +48,11 @@ TaskQueue* Task::claim() {
   return nullptr;
 }
 
-Message Task::begin(Inbox& runner, uint8_t shard) {
+Message Task::begin(Inbox* runner, uint8_t shard) {
   begun_ = true;
   shard_ = shard;
   if (!has(TaskFlag::Chore)) scheduler().counters().add(shard, Counter::Begun);
-  runner_.store(&runner, std::memory_order_relaxed);
+  runner_.store(runner, std::memory_order_relaxed);
   return std::move(message_);
 }
 
@@ -132,6 +132,8 @@ void Task::disown(Scope& child, Future* failure, Aftermath& aftermath) {
   if (failure && !failure->isObserved()) {
     addUnobserved(rare().failures, *failure);
     interruptRequests(*failure, aftermath);
+    childFailed_.store(true);
+    if (function_.native()) aftermath.toWithdraw.push_back({.nudged = Ref<Future>(this)});
   }
   if (phase_ == Phase::Returned) review(aftermath);
 }
@@ -159,6 +161,7 @@ void Task::cancelSelf(Aftermath& aftermath) {
   }
   if (watcher) watcher->cancel();
   if (Inbox* runner = runner_.load()) runner->alert();
+  if (function_.native()) parker_.nudge();
 }
 
 Future* Task::unobservedFailure() const {
@@ -167,6 +170,11 @@ Future* Task::unobservedFailure() const {
     if (!failure->isObserved()) return failure.get();
   }
   return nullptr;
+}
+
+bool Task::findsUnobservedFailure() {
+  const Guard guard(lock_);
+  return unobservedFailure() != nullptr;
 }
 
 Result Task::finalResult() {

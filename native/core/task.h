@@ -20,6 +20,7 @@
 #include "core/function.h"
 #include "core/future.h"
 #include "core/ledger.h"
+#include "core/parker.h"
 #include "core/recycler.h"
 #include "core/scope.h"
 
@@ -100,7 +101,11 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   /// Takes the task out of its queue, and returns that. Null if it is in none.
   TaskQueue* claim();
   /// Called by whoever took the task out of its queue to run it. Returns the arguments.
-  Message begin(Inbox& runner, uint8_t shard);
+  Message begin(Inbox* runner, uint8_t shard);
+  /// For a native task, which has that in the place of an inbox.
+  Parker& parker() { return parker_; }
+  // Relaxed: a failure that this misses nudges the parker.
+  bool hasUnobservedFailure() { return childFailed_.load(std::memory_order_relaxed) && findsUnobservedFailure(); }
   void end(Result&& result);
   /// Ends the task with the result of `source` when that settles. Until then it needs no lane.
   void endWith(Future& source);
@@ -173,6 +178,7 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   void endBody(Result&& result, Aftermath& aftermath) GA_REQUIRES(lock_);
   void review(Aftermath& aftermath) GA_REQUIRES(lock_);
   Future* unobservedFailure() const;
+  [[gnu::noinline]] bool findsUnobservedFailure();
   Result finalResult();
   void complete(Aftermath& aftermath);
   [[gnu::noinline]] void releaseRare(const Result& result);
@@ -207,11 +213,13 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   bool begun_ = false;
   uint8_t shard_ = 0;
   std::atomic<bool> forced_{false};
+  std::atomic<bool> childFailed_{false};
   const uint64_t id_;
   Function& function_;
   std::atomic<Scheduler*> scheduler_;
   Ledger::Ticket ticket_ = Ledger::kNoTicket;
   std::atomic<Inbox*> runner_{nullptr};
+  Parker parker_;
   /// Written under that queue's lock, which also guards the link.
   std::atomic<TaskQueue*> queue_{nullptr};
   Link<Task> queueLink_;

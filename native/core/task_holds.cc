@@ -107,7 +107,7 @@ std::string Task::describeWait() {
   Ref<Future> source;
   {
     const Guard guard(lock_);
-    if (phase_ == Phase::Open) return "a promise";
+    if (phase_ == Phase::Open) return function_.native() ? "a Channel or a sleep" : "a promise";
     if (phase_ != Phase::Held) return "its children";
     for (const Dependency& dependency : rare_->dependencies) {
       if (!source) source = dependency.source;

@@ -73,7 +73,9 @@ void Task::learnWaitsForOthers() {
 
 void Scope::Withdrawal::run() const {
   if (!applies) return;
-  if (!failure) {
+  if (nudged) {
+    static_cast<Task&>(*nudged).parker().nudge();
+  } else if (!failure) {
     request->cancel();
   } else if (!failure->isObserved() && request->claim()) {
     failure->observe();

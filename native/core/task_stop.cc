@@ -80,6 +80,7 @@ void Task::force() {
       return true;
     });
   }
+  if (function_.native()) return;  // Neither it nor its children can be forced.
   // A task that was out of its queue, and had not begun yet, is found the next time.
   const Guard guard(lock_);
   if (phase_ != Phase::Ended) forceAfter(kGraceAfterTimeout);

@@ -26,7 +26,7 @@
 
 namespace ga {
 
-class Director final : public Sequencer {
+class Director final : public Sequencer, public Resumable {
  public:
   /// A thread that has yielded the floor and wants it back. It lives on that thread.
   struct Sleeper {
@@ -70,6 +70,7 @@ class Director final : public Sequencer {
   void withdraw(Sleeper& sleeper);
   /// Something from outside may have made a sleeper ready.
   void poke();
+  void resume() override { poke(); }
 
   /// Lets the clock go on. False if it has no timer.
   bool passTime();

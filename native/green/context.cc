@@ -25,34 +25,22 @@ constexpr unsigned kHalfPointer = 32;
 
 }  // namespace
 
-struct Context::State {
-  jmp_buf registers{};
-  bool entered = true;
-  Entry entry = nullptr;
-  void* argument = nullptr;
+struct Context::Sanitized {
   ucontext_t ucontext{};
-
-  // For sanitizers.
   const void* stackBottom = nullptr;
   size_t stackSize = 0;
-  State* previous = nullptr;
+  Sanitized* previous = nullptr;
   void* fiber = nullptr;
 
-  // makecontext passes only ints, so the pointer comes in halves.
-  static void start(unsigned high, unsigned low) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    auto* self = reinterpret_cast<State*>(uintptr_t{high} << kHalfPointer | low);
-    self->announceArrival();
-    self->entry(self->argument);
-  }
-
-  void announceDeparture(State& next) {
+  void switchTo(Sanitized& next) {
     next.previous = this;
 #if defined(GA_ADDRESS_SANITIZER)
     __sanitizer_start_switch_fiber(&fiber, next.stackBottom, next.stackSize);
 #elif defined(GA_THREAD_SANITIZER)
     __tsan_switch_to_fiber(next.fiber, 0);
 #endif
+    swapcontext(&ucontext, &next.ucontext);
+    announceArrival();
   }
 
   void announceArrival() const {
@@ -62,50 +50,69 @@ struct Context::State {
   }
 };
 
-Context::Context() : state_(std::make_unique<State>()) {
+/// Lives on the starter's stack: a ucontext_t is larger than all else that a sleeping task needs.
+struct Context::Start {
+  Context& context;
+  Entry entry;
+  void* argument;
+  ucontext_t ucontext{};
+
+  // makecontext passes only ints, so the pointer comes in halves.
+  static void run(unsigned high, unsigned low) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const auto& self = *reinterpret_cast<Start*>(uintptr_t{high} << kHalfPointer | low);
+    if constexpr (kSanitized) self.context.sanitized_->announceArrival();
+    self.entry(self.argument);
+  }
+};
+
+Context::Context() : sanitized_(kSanitized ? std::make_unique<Sanitized>() : nullptr) {
 #if defined(GA_THREAD_SANITIZER)
-  state_->fiber = __tsan_get_current_fiber();
+  sanitized_->fiber = __tsan_get_current_fiber();
 #endif
 }
 
-Context::Context(std::span<std::byte> stack, Entry entry, void* argument) : state_(std::make_unique<State>()) {
-  State& state = *state_;
-  state.entered = false;
-  state.entry = entry;
-  state.argument = argument;
-  state.stackBottom = stack.data();
-  state.stackSize = stack.size();
-  check(getcontext(&state.ucontext) == 0, "getcontext succeeds");
-  state.ucontext.uc_stack.ss_sp = stack.data();
-  state.ucontext.uc_stack.ss_size = stack.size();
-  const auto address = reinterpret_cast<uintptr_t>(&state);
-  makecontext(&state.ucontext, reinterpret_cast<void (*)()>(&State::start), 2,
-              static_cast<unsigned>(address >> kHalfPointer), static_cast<unsigned>(address));
+Context::Context(std::span<std::byte> stack)
+    : stack_(stack), sanitized_(kSanitized ? std::make_unique<Sanitized>() : nullptr) {
+  if constexpr (kSanitized) {
+    sanitized_->stackBottom = stack.data();
+    sanitized_->stackSize = stack.size();
+  }
 #if defined(GA_THREAD_SANITIZER)
-  state.fiber = __tsan_create_fiber(0);
+  sanitized_->fiber = __tsan_create_fiber(0);
 #endif
 }
 
 Context::~Context() {
-  if (!state_->entry) return;
+  if (stack_.empty()) return;
 #if defined(GA_THREAD_SANITIZER)
-  __tsan_destroy_fiber(state_->fiber);
+  __tsan_destroy_fiber(sanitized_->fiber);
 #elif defined(GA_ADDRESS_SANITIZER)
-  __asan_unpoison_memory_region(state_->stackBottom, state_->stackSize);
+  __asan_unpoison_memory_region(stack_.data(), stack_.size());
 #endif
 }
 
-void Context::switchTo(Context& next) {
-  State& from = *state_;
-  State& to = *next.state_;
+void Context::start(Context& fresh, Entry entry, void* argument) {
+  Start start{fresh, entry, argument};
+  ucontext_t& ucontext = kSanitized ? fresh.sanitized_->ucontext : start.ucontext;
+  check(getcontext(&ucontext) == 0, "getcontext succeeds");
+  ucontext.uc_stack.ss_sp = fresh.stack_.data();
+  ucontext.uc_stack.ss_size = fresh.stack_.size();
+  const auto address = reinterpret_cast<uintptr_t>(&start);
+  makecontext(&ucontext, reinterpret_cast<void (*)()>(&Start::run), 2, static_cast<unsigned>(address >> kHalfPointer),
+              static_cast<unsigned>(address));
   if constexpr (kSanitized) {
-    from.announceDeparture(to);
-    swapcontext(&from.ucontext, &to.ucontext);
-    from.announceArrival();
-  } else if (_setjmp(from.registers) == 0) {
-    if (to.entered) _longjmp(to.registers, 1);
-    to.entered = true;
-    setcontext(&to.ucontext);
+    sanitized_->switchTo(*fresh.sanitized_);
+  } else if (_setjmp(registers_) == 0) {
+    setcontext(&ucontext);
+  }
+}
+
+void Context::switchTo(Context& next) {
+  if constexpr (kSanitized) {
+    sanitized_->switchTo(*next.sanitized_);
+  } else if (_setjmp(registers_) == 0) {
+    _longjmp(next.registers_, 1);
   }
 }
 

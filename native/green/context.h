@@ -1,5 +1,7 @@
 #pragma once
 
+#include <setjmp.h>
+
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -7,23 +9,30 @@
 namespace ga {
 
 /// A stack and the registers to resume it with. Code may resume on another thread than it left, so
-/// it must not keep the address of a thread-local variable, `errno` included, across `switchTo`.
+/// it must not keep the address of a thread-local variable, `errno` included, across a switch.
 class Context {
  public:
   using Entry = void (*)(void* argument);
 
   /// The calling thread's own stack.
   Context();
-  /// Calls `entry(argument)` on `stack` at the first switch to it. `entry` never returns.
-  Context(std::span<std::byte> stack, Entry entry, void* argument);
+  /// For `stack`, which `start` enters.
+  explicit Context(std::span<std::byte> stack);
   ~Context();
 
-  /// Leaves this context, which is the running one. Returns when something switches back.
+  /// These leave this context, which is the running one, and return when something switches back.
+  /// `entry` never returns.
+  void start(Context& fresh, Entry entry, void* argument);
   void switchTo(Context& next);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  struct Start;
+  struct Sanitized;
+
+  jmp_buf registers_{};
+  const std::span<std::byte> stack_;
+  /// Null unless the build has a sanitizer.
+  const std::unique_ptr<Sanitized> sanitized_;
 };
 
 }  // namespace ga

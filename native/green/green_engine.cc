@@ -1,223 +1,209 @@
-// A worker is running, or asleep.
-//
-//   submitter: push, then read the number of sleepers; if there is one, wake it.
-//   worker:    count itself as a sleeper, look at every queue once more, then sleep.
-//
-// Both orders are sequentially consistent, so the worker sees the push or the submitter sees the
-// sleeper. A wake-up is a permit under the mutex, so it cannot fall between the look and the sleep.
-// A submitter pays for none of this while every worker is busy.
+// Where ready carriers go, and how a thread gets from one fiber to the next. A fiber that parks or
+// yields switches straight to the next, which then finishes what could not be done before the
+// registers were saved.
 
 #include "green/green_engine.h"
 
 #include <algorithm>
-#include <thread>
-#include <vector>
+#include <new>
 
-#include "green/context.h"
-#include "green/run_queue.h"
-#include "green/stack.h"
+#include "core/check.h"
+#include "green/workers.h"
 
 namespace ga {
 namespace {
 
-class GreenEngine;
+using After = GreenThread::After;
 
-/// A stack that runs one carrier after another.
-struct Fiber {
-  Fiber(GreenEngine& owner, size_t stackSize)
-      : engine(owner), stack(stackSize), context(stack.usable(), &Fiber::main, this) {}
+/// Every so often a worker looks at its queues in another order, so that none starves.
+constexpr unsigned kFairPickInterval = 61;
+constexpr size_t kMostSpareFibers = 512;
 
-  [[noreturn]] static void main(void* self);
+Fiber* fiberOf(const Carrier& carrier) { return static_cast<Fiber*>(carrier.stack); }
 
-  GreenEngine& engine;
-  Stack stack;
-  Context context;
-  /// Null once it has ended.
-  Ref<Carrier> carrier;
-  /// The context of the worker that is running the fiber.
-  Context* home = nullptr;
-};
-
-/// A carrier that has not started, and so has no stack yet, or a fiber to resume.
-struct Runnable {
-  Ref<Carrier> fresh;
-  std::unique_ptr<Fiber> parked;
-};
-
-struct Worker {
-  explicit Worker(GreenEngine& owner, size_t position) : engine(owner), index(position) {}
-
-  GreenEngine& engine;
-  const size_t index;
-  RunQueue<Runnable> queue;
-  // The worker's own.
-  Fiber* running = nullptr;
-  unsigned picks = 0;
-  std::vector<std::unique_ptr<Fiber>> spareFibers;
-};
-
-thread_local Worker* threadWorker = nullptr;
-
-// Never inlined, so that no caller keeps the variable's address across a switch.
-[[gnu::noinline]] Worker* currentWorker() {
-  __asm__ volatile("");
-  return threadWorker;
-}
-
-class GreenEngine final : public Engine {
- public:
-  GreenEngine(int workers, size_t stackSize) : stackSize_(stackSize) {
-    for (int i = 0; i < workers; ++i) workers_.push_back(std::make_unique<Worker>(*this, workers_.size()));
-    sleepers_.store(workers);  // A worker that has no thread yet counts as asleep.
-  }
-
-  ~GreenEngine() override {
-    std::vector<std::thread> threads;
-    {
-      const Guard guard(mutex_);
-      stopping_.store(true);
-      while (carriers_.load() > 0) drained_.wait(mutex_);
-      stopped_ = true;
-      threads.swap(threads_);
-      wakeUp_.notifyAll();
-    }
-    for (std::thread& thread : threads) thread.join();
-  }
-
-  void launch(Ref<Carrier> carrier) override {
-    carriers_.fetch_add(1);
-    submit({std::move(carrier), nullptr});
-  }
-
-  void park(Carrier& /*carrier*/) override {
-    Fiber& fiber = *currentWorker()->running;
-    fiber.context.switchTo(*fiber.home);
-  }
-
-  void unpark(Carrier::Token token) override { submit({nullptr, std::unique_ptr<Fiber>(static_cast<Fiber*>(token))}); }
-
- private:
-  /// Every so often a worker takes the oldest work there is, so that newer work cannot starve it.
-  static constexpr unsigned kFairPickInterval = 61;
-  static constexpr size_t kMostSpareFibers = 64;
-
-  void submit(Runnable runnable) {
-    Worker* worker = currentWorker();
-    (worker && &worker->engine == this ? worker->queue : injected_).push(std::move(runnable));
-    if (sleepers_.load() > 0) wakeOne();
-  }
-
-  void wakeOne() {
-    {
-      const Guard guard(mutex_);
-      if (sleepers_.load() == 0 || stopped_) return;
-      const size_t unstarted = workers_.size() - threads_.size();
-      if (static_cast<size_t>(sleepers_.fetch_sub(1)) == unstarted) {
-        threads_.emplace_back([this, &worker = *workers_[threads_.size()]] { work(worker); });
-        return;
-      }
-      ++permits_;
-    }
-    wakeUp_.notifyOne();
-  }
-
-  void work(Worker& worker) {
-    threadWorker = &worker;
-    Context home;
-    do {
-      for (Runnable next; find(worker, next);) run(worker, home, std::move(next));
-    } while (sleep());
-  }
-
-  bool find(Worker& worker, Runnable& found) {
-    if (++worker.picks % kFairPickInterval == 0) {
-      const bool injectedFirst = worker.picks % 2 == 0;
-      if ((injectedFirst ? injected_ : worker.queue).popOldest(found)) return true;
-    }
-    if (worker.queue.popNewest(found) || injected_.popOldest(found)) return true;
-    for (size_t i = 1; i < workers_.size(); ++i) {
-      if (workers_[(worker.index + i) % workers_.size()]->queue.popOldest(found)) return true;
-    }
-    return false;
-  }
-
-  bool hasWork() const {
-    return !injected_.empty() ||
-           std::ranges::any_of(workers_, [](const auto& worker) { return !worker->queue.empty(); });
-  }
-
-  /// False when the engine has stopped.
-  bool sleep() {
-    const Guard guard(mutex_);
-    sleepers_.fetch_add(1);
-    if (hasWork()) {
-      sleepers_.fetch_sub(1);
-      return true;
-    }
-    while (permits_ == 0 && !stopped_) wakeUp_.wait(mutex_);
-    if (stopped_) return false;
-    --permits_;
-    return true;
-  }
-
-  void run(Worker& worker, Context& home, Runnable runnable) {
-    std::unique_ptr<Fiber> fiber = std::move(runnable.parked);
-    if (!fiber) {
-      fiber = takeFiber(worker);
-      fiber->carrier = std::move(runnable.fresh);
-    }
-    fiber->home = &home;
-    worker.running = fiber.get();
-    home.switchTo(fiber->context);
-    if (const Ref<Carrier> parked = fiber->carrier) {
-      parked->onParked(*this, fiber.release());
-      return;
-    }
-    if (worker.spareFibers.size() < kMostSpareFibers) worker.spareFibers.push_back(std::move(fiber));
-    if (carriers_.fetch_sub(1) == 1 && stopping_.load()) {
-      const Guard guard(mutex_);
-      drained_.notifyOne();
-    }
-  }
-
-  std::unique_ptr<Fiber> takeFiber(Worker& worker) {
-    if (worker.spareFibers.empty()) return std::make_unique<Fiber>(*this, stackSize_);
-    std::unique_ptr<Fiber> fiber = std::move(worker.spareFibers.back());
-    worker.spareFibers.pop_back();
-    return fiber;
-  }
-
-  const size_t stackSize_;
-  std::vector<std::unique_ptr<Worker>> workers_;
-  /// From threads that are not workers, first in first out.
-  RunQueue<Runnable> injected_;
-  /// Launched and not yet ended.
-  std::atomic<size_t> carriers_{0};
-  /// Written under the mutex.
-  std::atomic<int> sleepers_{0};
-  std::atomic<bool> stopping_{false};
-
-  Mutex mutex_;
-  Condition wakeUp_;
-  Condition drained_;
-  std::vector<std::thread> threads_ GA_GUARDED_BY(mutex_);
-  int permits_ GA_GUARDED_BY(mutex_) = 0;
-  bool stopped_ GA_GUARDED_BY(mutex_) = false;
-};
-
-void Fiber::main(void* self) {
-  Fiber& fiber = *static_cast<Fiber*>(self);
-  for (;;) {
-    fiber.carrier->run(fiber.engine);
-    fiber.carrier = nullptr;
-    fiber.context.switchTo(*fiber.home);
-  }
+Carrier* takeNext(Worker& worker) {
+  // Relaxed: it only saves the exchange.
+  return worker.next.load(std::memory_order_relaxed) ? worker.next.exchange(nullptr) : nullptr;
 }
 
 }  // namespace
 
-std::unique_ptr<Engine> makeGreenEngine(int workers, size_t stackSize) {
-  return std::make_unique<GreenEngine>(workers, stackSize);
+void GreenEngine::launch(Ref<Carrier> carrier) {
+  carriers_.fetch_add(1);
+  if (carrier->runsUserCode && !hasUserCode_.load()) prepareForUserCode();
+  push(*carrier.leak(), ownWorker());
+}
+
+[[gnu::flatten]] void GreenEngine::unpark(Carrier::Token token) {
+  Carrier& carrier = *static_cast<Carrier*>(token);
+  Worker* const own = ownWorker();
+  if (!own) {
+    push(carrier, nullptr);
+  } else if (Carrier* earlier = own->next.exchange(&carrier)) {
+    push(*earlier, own);
+  } else {
+    announce(false);
+  }
+}
+
+Worker* GreenEngine::ownWorker() {
+  GreenThread* const thread = currentGreenThread();
+  return thread && &thread->engine == this ? thread->worker : nullptr;
+}
+
+void GreenEngine::push(Carrier& carrier, Worker* own) {
+  (own ? own->queue : injected_).push(carrier);
+  announce(true);
+}
+
+void GreenEngine::announce(bool urgent) {
+  if (idleCount_.load() > 0 && searching_.load() == 0 && (urgent || watching_.load() == 0)) wakeWorker();
+  if (hasUserCode_.load(std::memory_order_relaxed)) monitor_.arm();  // Relaxed: set before such a carrier is pushed.
+}
+
+bool GreenEngine::hasQueued() const {
+  return !injected_.empty() ||
+         std::ranges::any_of(workers_, [](const Worker& worker) { return !worker.queue.empty(); });
+}
+
+int GreenEngine::slotsOfUserCode() const {
+  return static_cast<int>(
+      std::ranges::count_if(workers_, [](const Worker& worker) { return worker.runsUserCode.load(); }));
+}
+
+Carrier* GreenEngine::find(Worker& worker) {
+  if (worker.owesTurn.load(std::memory_order_relaxed)) return nullptr;  // Relaxed: the monitor keeps asking.
+  Carrier* found = nullptr;
+  if (++worker.picks % kFairPickInterval == 0) found = worker.picks % 2 == 0 ? worker.queue.pop() : takeNext(worker);
+  if (!found) found = injected_.pop();
+  if (!found) found = takeNext(worker);
+  return found ? found : worker.queue.pop();
+}
+
+[[gnu::flatten]] void GreenEngine::park(Carrier& carrier) {
+  GreenThread& thread = *fiberOf(carrier)->thread;
+  leave(thread, find(*thread.worker), After::Park);
+}
+
+void GreenEngine::yield(Carrier& carrier) {
+  GreenThread& thread = *fiberOf(carrier)->thread;
+  Carrier* const next = find(*thread.worker);
+  if (next || thread.worker->owesTurn.load(std::memory_order_relaxed)) leave(thread, next, After::Requeue);
+}
+
+/// From a fiber. It comes back when its carrier runs again, perhaps on another thread.
+void GreenEngine::leave(GreenThread& thread, Carrier* next, After after) {
+  Fiber& fiber = *thread.running;
+  thread.left = &fiber;
+  thread.after = after;
+  if (next && next->runsUserCode && next->stack) {
+    install(thread, *fiberOf(*next));
+    fiber.context.switchTo(fiberOf(*next)->context);
+  } else {
+    thread.picked = next;
+    thread.running = nullptr;
+    fiber.context.switchTo(*thread.home);
+  }
+  afterSwitch(*fiber.thread);
+}
+
+// Relaxed: the monitor only samples these.
+void GreenEngine::install(GreenThread& thread, Fiber& fiber) {
+  Worker& worker = *thread.worker;
+  worker.switches.store(worker.switches.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  thread.asked.store(false, std::memory_order_relaxed);
+  thread.running = &fiber;
+  fiber.thread = &thread;
+  fiber.carrier->station = &thread;
+}
+
+void GreenEngine::afterSwitch(GreenThread& thread) {
+  const After after = std::exchange(thread.after, After::Nothing);
+  if (after == After::Park) {
+    Carrier& parked = *thread.left->carrier;
+    // A runner touches nothing of its own once it can be resumed. Any other carrier might.
+    const Ref<Carrier> alive(parked.runsUserCode ? nullptr : &parked);
+    parked.onParked(*this, &parked);
+  } else if (after == After::Requeue) {
+    (thread.worker ? thread.worker->queue : injected_).push(*thread.left->carrier);
+    // Two carriers that only yield to each other gain nothing from a wake-up each time.
+    announce(!thread.worker);
+  } else if (after == After::Recycle) {
+    recycle(thread.worker, *thread.left);
+    noteEnd();
+  }
+}
+
+/// From the thread's own stack.
+void GreenEngine::run(GreenThread& thread, Carrier& carrier) {
+  Worker& worker = *thread.worker;
+  if (!carrier.stack) {
+    Fiber* const fresh = takeFiber(worker, carrier);
+    if (!fresh) {
+      Ref<Carrier>::adopt(&carrier)->onNoStack(*this);
+      noteEnd();
+      return;
+    }
+    fresh->carrier = &carrier;
+    carrier.stack = fresh;
+  }
+  // This carrier will keep the thread for long, and nothing can preempt it.
+  if (!carrier.runsUserCode) {
+    if (Carrier* next = takeNext(worker)) worker.queue.push(*next);
+    if (!worker.queue.empty()) announce(true);
+  }
+  worker.runsUserCode.store(carrier.runsUserCode, std::memory_order_relaxed);
+  Fiber& fiber = *fiberOf(carrier);
+  install(thread, fiber);
+  if (std::exchange(fiber.started, true)) {
+    thread.home->switchTo(fiber.context);
+  } else {
+    thread.home->start(fiber.context, runFiber, &fiber);
+  }
+  afterSwitch(thread);
+}
+
+void GreenEngine::runFiber(void* argument) {
+  Fiber& fiber = *static_cast<Fiber*>(argument);
+  for (GreenEngine& engine = fiber.thread->engine;;) {
+    Carrier::runAndRelease(fiber.carrier, engine);
+    fiber.carrier = nullptr;
+    engine.leave(*fiber.thread, nullptr, After::Recycle);
+  }
+}
+
+Fiber* GreenEngine::takeFiber(Worker& worker, const Carrier& carrier) {
+  if (worker.spareFibers) {
+    --worker.spareCount;
+    return std::exchange(worker.spareFibers, worker.spareFibers->nextSpare);
+  }
+  const std::span<std::byte> memory = stacks_.take(!carrier.runsUserCode);
+  return memory.empty() ? nullptr : new (memory.last(sizeof(Fiber)).data()) Fiber(memory);
+}
+
+void GreenEngine::recycle(Worker* worker, Fiber& fiber) {
+  if (!worker || worker->spareCount == kMostSpareFibers) {
+    destroy(fiber);
+    return;
+  }
+  ++worker->spareCount;
+  fiber.nextSpare = std::exchange(worker->spareFibers, &fiber);
+}
+
+void GreenEngine::destroy(Fiber& fiber) {
+  const std::span<std::byte> memory = fiber.memory;
+  fiber.~Fiber();
+  stacks_.give(memory);
+}
+
+void GreenEngine::noteEnd() {
+  if (carriers_.fetch_sub(1) > 1 || !stopping_.load()) return;
+  const Guard guard(mutex_);
+  drained_.notifyAll();
+}
+
+std::unique_ptr<Engine> makeGreenEngine(const Shape& shape, std::atomic<Pressure>& pressure) {
+  return std::make_unique<GreenEngine>(shape, pressure);
 }
 
 }  // namespace ga

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <cstddef>
+#include <atomic>
 #include <memory>
 
 #include "core/engine.h"
+#include "core/shape.h"
 
 namespace ga {
 
-inline constexpr size_t kDefaultStackSize = size_t{256} * 1024;
-
-/// Green threads: each carrier has a stack of its own, and `workers` threads take turns to run them.
-std::unique_ptr<Engine> makeGreenEngine(int workers, size_t stackSize = kDefaultStackSize);
+/// Green threads: each carrier has a stack of its own, and the shape's workers take turns to run them.
+std::unique_ptr<Engine> makeGreenEngine(const Shape& shape, std::atomic<Pressure>& pressure);
 
 }  // namespace ga

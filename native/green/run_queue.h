@@ -1,50 +1,45 @@
 #pragma once
 
 #include <atomic>
-#include <deque>
 
+#include "core/engine.h"
 #include "core/lock.h"
 
 namespace ga {
 
-/// What is ready to run on a worker. The worker takes the newest, which is warm in its cache;
-/// thieves take the oldest, which tends to be the most work.
-template <class T>
+/// Carriers that are ready to run, first in first out. It allocates nothing.
 class alignas(kCacheLine) RunQueue {
  public:
-  bool empty() const { return size_.load() == 0; }
+  bool empty() const { return front_.load() == nullptr; }
 
-  void push(T item) {
+  void push(Carrier& carrier) {
     const Guard guard(lock_);
-    items_.push_back(std::move(item));
-    size_.store(items_.size());
+    carrier.nextInLine = nullptr;
+    // Sequentially consistent: a worker that is about to sleep must see this, or be seen by the pusher.
+    if (back_) {
+      back_->nextInLine = &carrier;
+    } else {
+      front_.store(&carrier);
+    }
+    back_ = &carrier;
   }
 
-  bool popNewest(T& item) {
-    if (empty()) return false;
+  Carrier* pop() {
+    // Relaxed: a worker that is about to sleep asks `empty`, and the lock orders the rest.
+    if (!front_.load(std::memory_order_relaxed)) return nullptr;
     const Guard guard(lock_);
-    if (items_.empty()) return false;
-    item = std::move(items_.back());
-    items_.pop_back();
-    size_.store(items_.size());
-    return true;
-  }
-
-  bool popOldest(T& item) {
-    if (empty()) return false;
-    const Guard guard(lock_);
-    if (items_.empty()) return false;
-    item = std::move(items_.front());
-    items_.pop_front();
-    size_.store(items_.size());
-    return true;
+    Carrier* const first = front_.load(std::memory_order_relaxed);
+    if (!first) return nullptr;
+    front_.store(first->nextInLine, std::memory_order_relaxed);
+    if (first == back_) back_ = nullptr;
+    return first;
   }
 
  private:
   SpinLock lock_;
   /// Written under the lock.
-  std::atomic<size_t> size_{0};
-  std::deque<T> items_ GA_GUARDED_BY(lock_);
+  std::atomic<Carrier*> front_{nullptr};
+  Carrier* back_ GA_GUARDED_BY(lock_) = nullptr;
 };
 
 }  // namespace ga

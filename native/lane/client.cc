@@ -89,7 +89,7 @@ Function& Client::function(int32_t id) {
 uint64_t Client::nextId() {
   constexpr uint64_t kIdsAtOnce = 1024;
   if (nextId_ == idsEnd_) {
-    nextId_ = runtime_.reserveIds(kIdsAtOnce);
+    nextId_ = reserveIds(kIdsAtOnce);
     idsEnd_ = nextId_ + kIdsAtOnce;
   }
   return nextId_++;

@@ -122,7 +122,7 @@ class Client : private Inbox::Receiver {
     return static_cast<T&>(*handles_[handle].object);
   }
   Function& function(int32_t id);
-  /// A number that no other future of the runtime has.
+  /// A number that no other future has.
   uint64_t nextId();
 
   /// The scheduler that `spawn` would use, or null for the green one.

@@ -117,11 +117,8 @@ void Client::followAffinity(const Loan* loan) {
 }
 
 Wake Client::enter(Scheduler& arena, Task* running) {
-  // oneTBB counts an arena's suspended tasks in 12 bits, and hangs when that overflows. Lanes need
-  // at most half of what this leaves.
-  constexpr int kMostCarriers = 2048;
   if (stopping_) return Wake::Stopping;
-  if (arena.crew.engineUsers.load() >= kMostCarriers) return Wake::Limit;
+  if (arena.crew.engineUsers.load() >= kMostSuspensions) return Wake::Limit;
   const Ledger::Ticket ticket = takeTicket({running, nullptr, &arena});
   if (ticket == Ledger::kNoTicket) return Wake::Closed;
   Entry entry{Ref<Scheduler>(&arena), nullptr, ticket, false, nullptr};

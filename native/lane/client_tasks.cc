@@ -105,7 +105,7 @@ bool Client::hasStackForTask() const {
 void Client::addRunning(Task& task, bool onWaitingStack, Time since) {
   begun_.handle = running_.add({&task, since, onWaitingStack});
   begun_.task = &task;
-  begun_.arguments = task.begin(inbox_, shard_);
+  begun_.arguments = task.begin(&inbox_, shard_);
   begun_.onWaitingStack = onWaitingStack;
 }
 

@@ -4,6 +4,7 @@
 
 #include "lane/lane.h"
 #include "lane/runtime.h"
+#include "runner/runner.h"
 
 namespace ga {
 
@@ -74,6 +75,11 @@ void LanePool::offer(Scheduler& scheduler, Work work) {
     return;
   }
   reinforce(scheduler);
+}
+
+void LanePool::offerNative(Scheduler& scheduler) {
+  Runner::offer(scheduler);
+  balanceSlots(scheduler);
 }
 
 void LanePool::reinforce(Scheduler& scheduler) {

@@ -72,6 +72,7 @@ class LanePool final : public Dispatcher {
 
   // Submitters and lanes, without the mutex unless a lane has to be recruited.
   void offer(Scheduler& scheduler, Work work) override;
+  void offerNative(Scheduler& scheduler) override;
   /// A lane has begun a long task, and asks for others to take over what it leaves.
   [[gnu::noinline]] void reinforce(Scheduler& scheduler);
   size_t seatCount() const { return seatCount_.load(); }
@@ -144,6 +145,7 @@ class LanePool final : public Dispatcher {
   bool hasLanes() const { return static_cast<int>(seatCount()) > count(Role::Vacant); }
   /// Joins the monitor and the engines' threads. They start again when they are needed.
   void stopThreads();
+  bool hasRunners();
   /// Ends the tasks that are queued when the owner goes.
   void cancelQueued();
 

@@ -147,6 +147,7 @@ Time LanePool::checkDeadlock() {
 std::optional<uint64_t> LanePool::countRingsIfHelpless() {
   const Guard guard(mutex_);
   for (const Ref<Scheduler>& scheduler : schedulers_) {
+    if (scheduler->isPreemptive() && scheduler->natives.runners.load() > 0) return {};
     if (scheduler->crew.carriers.load() > 0 || (scheduler->queued() > 0 && !scheduler->isPaused())) return {};
   }
   if (!runtime_.timers().empty() || !runtime_.owner().doorbell().isHelpless()) return {};
@@ -180,6 +181,12 @@ void LanePool::rejectUnserved(const Result& result) {
 
 void LanePool::cancelQueued() { rejectUnserved({Outcome::Cancelled}); }
 
+bool LanePool::hasRunners() {
+  const Guard guard(mutex_);
+  return std::any_of(schedulers_.begin(), schedulers_.end(),
+                     [](const Ref<Scheduler>& scheduler) { return scheduler->natives.runners.load() > 0; });
+}
+
 Ref<Scheduler> LanePool::findBusyScheduler() {
   const Guard guard(mutex_);
   const auto busy = std::find_if(schedulers_.begin(), schedulers_.end(),
@@ -196,15 +203,16 @@ Stats LanePool::stats(Scheduler* only) {
   const Guard guard(mutex_);
   Stats stats;
   Counters counters;
+  const auto add = [&](Scheduler& scheduler) {
+    counters.absorb(scheduler.counters());
+    stats.queued += scheduler.queued() + scheduler.natives.size();
+    for (const NativeWork::Desk& desk : scheduler.natives.desks) stats.running += desk.executing.load() ? 1 : 0;
+  };
   if (only) {
-    counters.absorb(only->counters());
-    stats.queued = only->queued();
+    add(*only);
   } else {
     counters.absorb(pastCounters_);
-    for (const Ref<Scheduler>& scheduler : schedulers_) {
-      counters.absorb(scheduler->counters());
-      stats.queued += scheduler->queued();
-    }
+    for (const Ref<Scheduler>& scheduler : schedulers_) add(*scheduler);
   }
   for (size_t i = 0, seats = seatCount(); i < seats; ++i) {
     const Seat& seat = lane(i).seat;

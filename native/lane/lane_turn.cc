@@ -113,13 +113,11 @@ void Lane::leaveLine() {
 void Lane::reviseRole() {
   Role next = role();
   const bool preparing = hold_ == Hold::Loading || (chore_ && running_.size() == 1);
-  if (isRetiring_) {
-    next = Role::Tied;
-  } else if (running_.empty()) {
+  if (running_.empty() && !isRetiring_) {
     // Staying spares the pool a search for another lane to take the async tasks.
     if (next != Role::Sharing || scheduler().asyncWork() == 0 || visit_.isEnding()) next = Role::Serving;
     window_.reset();
-  } else if (hold_ == Hold::Exclusive || (preparing && expected() > 0)) {
+  } else if (isRetiring_ || hold_ == Hold::Exclusive || (preparing && expected() > 0)) {
     next = Role::Tied;
   } else if (!preparing) {
     next = Role::Sharing;

@@ -34,6 +34,7 @@ class Loan final : public Carrier {
         entry_(entry),
         constrained_(scheduler.shape().isConstrained()) {}
 
+  const Engine& engine() const { return engine_; }
   bool isLent() const { return state_.load() == State::Lent; }
   /// While lent: the CPUs that the engine has bound the carrier to, if it has.
   const Affinity* affinity() const { return constrained_ ? &affinity_ : nullptr; }

@@ -27,6 +27,12 @@ bool Owner::turn() {
   return !busy;
 }
 
+// Its lanes end with it, and native tasks would go on.
+void Owner::detach() {
+  stopAllTasks();
+  Client::detach();
+}
+
 bool Owner::hasNews() { return inbox().hasMail() || needsAttention() || runtime().failures().hasNotice(); }
 
 // With every CPU taken, a thread that has just run and then sleeps gets none back before the kernel's

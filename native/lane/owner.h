@@ -17,6 +17,7 @@ class Owner final : public Client {
   explicit Owner(Runtime& runtime) : Client(runtime, 0, kStackForWaiters) {}
 
   bool turn() override;
+  void detach() override;
 
   /// Settles `future` when every task has ended and every thread is gone. Tasks that are left after
   /// `timeout` are stopped, and it rejects with their names.

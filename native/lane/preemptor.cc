@@ -47,7 +47,11 @@ void Preemptor::noteWaiting(Lane& lane) {
   hog.waitingSince = now_;
 }
 
-void Preemptor::noteExecuting(Lane& lane) { find(lane).state = State::Executing; }
+void Preemptor::noteExecuting(Lane& lane) {
+  Hog& hog = find(lane);
+  hog.state = State::Executing;
+  if (hog.protectedUntil == kNever) hog.protectedUntil = Clock::now() + quantum_;
+}
 
 void Preemptor::account() {
   const Time before = std::exchange(now_, Clock::now());
@@ -112,10 +116,20 @@ void Preemptor::grant(Hog& hog) {
   hog.loan->resume();
 }
 
+/// They count as fresh work, up to half the slots. The engine preempts them itself.
+int Preemptor::slotsForNativeTasks() const {
+  if (scheduler_->natives.runners.load() == 0) return 0;
+  const Engine& engine = hogs_.front().loan->engine();
+  const bool waiting = engine.hasWaiting() && scheduler_->crew.readyCarriers.load() == 0;
+  return std::min(engine.slotsOfUserCode() + (waiting ? 1 : 0), std::max(1, scheduler_->slots() / 2));
+}
+
 bool Preemptor::balance() {
   if (hogs_.empty()) return false;
   account();
-  const auto excess = [this] { return scheduler_->crew.carriers.load() - scheduler_->slots(); };
+  const auto excess = [this, left = scheduler_->slots() - slotsForNativeTasks()] {
+    return scheduler_->crew.carriers.load() - left;
+  };
   bool revoked = false;
   for (Hog* hog = nullptr; excess() > 0 && (hog = firstToLose()); revoked = true) revoke(*hog);
   for (Hog* hog = nullptr; excess() < 0 && (hog = firstToGain());) grant(*hog);
@@ -126,7 +140,7 @@ void Preemptor::rotate() {
   account();
   // Fresh work gives way within a millisecond to a carrier that is ready.
   for (Hog* hog = nullptr; debt_ >= quantum_ && isStarved() && (hog = firstToGain());) {
-    hog->protectedUntil = now_ + quantum_;
+    hog->protectedUntil = kNever;  // Until a quantum after it has the slot.
     grant(*hog);
   }
   if (now_ < rotationDue_) return;

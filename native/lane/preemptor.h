@@ -61,6 +61,7 @@ class Preemptor {
   Hog& find(const Lane& lane);
   void account();
   int holding() const;
+  int slotsForNativeTasks() const;
   bool isStarved() const;
   Duration rankOf(const Hog& hog) const;
   Hog* firstToGain();

@@ -17,10 +17,19 @@ Runtime::~Runtime() {
   pool_.cancelQueued();
   // Results may refer to groups, which report here as they go, so this comes before any member does.
   for (size_t i = 0; i < pool_.seatCount(); ++i) pool_.lane(i).Client::detach();
-  owner_.detach();
+  owner_.Client::detach();
   while (!failures_.take(true).empty()) {
   }
   timers_->discard();
+}
+
+void Runtime::dispose(Runtime* runtime) {
+  std::unique_ptr<Runtime> owned(runtime);
+  if (!owned->pool_.hasRunners()) return;
+  std::thread([left = std::move(owned)] {
+    constexpr Duration kInterval = 100ms;
+    while (left->pool_.hasRunners()) std::this_thread::sleep_for(kInterval);
+  }).detach();
 }
 
 Ref<Scheduler> Runtime::makeScheduler(Scheduler::Kind kind, const Shape& shape, Scheduler::EngineFactory factory) {
@@ -36,8 +45,8 @@ Ref<Scheduler> Runtime::makeArena(const Shape& shape) {
 
 // The director decides the order, so any engine will do for the one slot.
 Ref<Scheduler> Runtime::makeDebugScheduler(std::optional<uint64_t> seed) {
-  Ref<Scheduler> scheduler =
-      makeRef<Scheduler>(Scheduler::Kind::Debug, Shape{}, engines_.green, pool_, failures_, *timers_);
+  Ref<Scheduler> scheduler = makeRef<Scheduler>(Scheduler::Kind::Debug, Shape{.stackSize = green_->shape().stackSize},
+                                                engines_.green, pool_, failures_, *timers_);
   scheduler->setSequencer(std::make_unique<Director>(*scheduler, seed, [this] { pool_.patrolSoon(); }));
   pool_.add(scheduler);
   return scheduler;
@@ -51,9 +60,12 @@ void Runtime::initialize(Scheduler& arena, Ref<Future> future) {
 bool Runtime::start(const Options& options) {
   if (running_) return false;
   running_ = true;
-  green_->resize(options.workers);
-  defaultArena_->resize(options.workers);
   pool_.setLimits(options.limits);
+  green_->reshape({.maxConcurrency = options.workers,
+                   .quantum = pool_.quantum(),
+                   .stackSize = options.stackSize,
+                   .mostStacks = options.mostStacks});
+  defaultArena_->reshape({options.workers});
   functions_.forgetOverruns();
   return true;
 }

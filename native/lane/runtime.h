@@ -7,6 +7,7 @@
 #include "core/function.h"
 #include "lane/lane_pool.h"
 #include "lane/owner.h"
+#include "runner/library.h"
 
 namespace ga {
 
@@ -22,10 +23,14 @@ class Runtime {
   struct Options {
     int workers = 1;
     LanePool::Limits limits;
+    size_t stackSize = Shape().stackSize;
+    size_t mostStacks = 0;
   };
 
   explicit Runtime(Engines engines);
   ~Runtime();
+  /// Like `delete`, but it leaves a thread behind to do that if native tasks are still running.
+  static void dispose(Runtime* runtime);
 
   /// The owner only. False if the runtime is running.
   bool start(const Options& options);
@@ -54,7 +59,7 @@ class Runtime {
   Timers& timers() { return *timers_; }
   /// What the tasks with the flag Yield have for a function.
   Function& yieldMarker(bool async) { return async ? asyncYield_ : synchronousYield_; }
-  uint64_t reserveIds(uint64_t count) { return nextId_.fetch_add(count); }
+  Libraries& libraries() { return libraries_; }
 
   /// The process is about to terminate the lanes, so blocked threads should watch for that closely.
   void prepareForExit();
@@ -68,8 +73,9 @@ class Runtime {
   std::atomic<bool> hasConstrainedArenas_{false};
   bool running_ = false;
   std::atomic<bool> exiting_{false};
-  std::atomic<uint64_t> nextId_{1};
+
   FunctionRegistry functions_;
+  Libraries libraries_{functions_};
   Function synchronousYield_{0, {}, "yieldNow()"};
   Function asyncYield_{0, {}, "yieldNow()"};
   const Ref<WallTimers> timers_ = makeRef<WallTimers>();

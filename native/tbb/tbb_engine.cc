@@ -66,6 +66,8 @@ class TbbEngine final : public Engine {
     attendance_.callWorker();
   }
 
+  size_t slot() const override { return static_cast<size_t>(tbb::this_task_arena::current_thread_index()); }
+
   void enter(Ref<Carrier> carrier) override { execute(std::move(carrier)); }
 
   void park(Carrier& carrier) override {

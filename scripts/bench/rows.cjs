@@ -9,6 +9,7 @@ module.exports = {
   ...require('./rows/preemption.cjs'),
   ...require('./rows/async.cjs'),
   ...require('./rows/channels.cjs'),
+  ...require('./rows/native.cjs'),
   ...require('./rows/process.cjs'),
   ...require('./rows/examples.cjs'),
 };

@@ -48,8 +48,8 @@ TEST_CASE("every value that a channel accepts is received once, in its sender's 
       std::minstd_rand random(static_cast<uint32_t>(id + 100));
       Spinner spinner;
       for (Result result; result.outcome != Outcome::Closed;) {
-        std::vector<Case> cases;
-        for (const Ref<Channel>& channel : channels) cases.push_back({CaseKind::Receive, channel});
+        std::vector<Case> cases(channels.size());
+        for (size_t i = 0; i < cases.size(); ++i) cases[i].channel = channels[i];
         result = {Outcome::Value};
         if (!channels.at(random() % channels.size())->tryReceive(result.message, spinner)) {
           result = exchangeOrGiveUp(self, std::move(cases), random);
@@ -60,10 +60,10 @@ TEST_CASE("every value that a channel accepts is received once, in its sender's 
     });
 
     Thread& owner = harness.owner();
-    std::vector<Handle> senders;
-    std::vector<Handle> receivers;
-    for (int id = 0; id < kSenders; ++id) senders.push_back(owner.enqueue(scheduler, send, id));
-    for (int id = 0; id < kReceivers; ++id) receivers.push_back(owner.enqueue(scheduler, receive, id));
+    std::array<Handle, kSenders> senders{};
+    std::array<Handle, kReceivers> receivers{};
+    for (int id = 0; id < kSenders; ++id) senders.at(id) = owner.enqueue(scheduler, send, id);
+    for (int id = 0; id < kReceivers; ++id) receivers.at(id) = owner.enqueue(scheduler, receive, id);
     for (const Handle sender : senders) owner.get(sender);
     for (const Ref<Channel>& channel : channels) channel->close({Outcome::Closed});
     for (const Handle receiver : receivers) owner.get(receiver);
@@ -74,8 +74,9 @@ TEST_CASE("every value that a channel accepts is received once, in its sender's 
       for (Message left; channel->tryReceive(left, spinner);) arrived.push_back(valueOf(left));
     }
     for (std::vector<int64_t>& values : received) {
-      std::stable_sort(values.begin(), values.end(), [](int64_t a, int64_t b) { return a / kEach < b / kEach; });
-      CHECK(std::is_sorted(values.begin(), values.end()));
+      std::array<int64_t, kSenders> latest{};
+      CHECK(std::all_of(values.begin(), values.end(),
+                        [&](int64_t value) { return std::exchange(latest.at(value / kEach), value) <= value; }));
       arrived.insert(arrived.end(), values.begin(), values.end());
     }
     std::sort(arrived.begin(), arrived.end());

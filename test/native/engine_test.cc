@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <latch>
 
+#include "green/context.h"
 #include "green/green_engine.h"
-#include "green/stack.h"
+#include "green/run_queue.h"
+#include "green/stack_pool.h"
 #include "harness.h"
 #include "tbb/tbb_engine.h"
 
@@ -30,10 +32,15 @@ class Job final : public Carrier {
   std::function<void(Token)> whenParked_;
 };
 
+std::unique_ptr<Engine> makeGreen(int workers) {
+  static std::atomic<Pressure> pressure{};
+  return makeGreenEngine({workers}, pressure);
+}
+
 void onEveryEngine(const std::function<void(std::unique_ptr<Engine>, int)>& test) {
   for (const int slots : {1, 2, 8}) {
     CAPTURE(slots);
-    test(makeGreenEngine(slots), slots);
+    test(makeGreen(slots), slots);
     std::atomic<Pressure> pressure{};
     test(makeTbbEngine({slots}, pressure), slots);
   }
@@ -112,7 +119,7 @@ TEST_CASE("an idle green worker steals from a busy one") {
   std::latch childRan(1);
   std::thread::id parent;
   std::thread::id child;
-  makeGreenEngine(2)->launch(makeRef<Job>([&](Engine& engine, Job&) {
+  makeGreen(2)->launch(makeRef<Job>([&](Engine& engine, Job&) {
     parent = std::this_thread::get_id();
     engine.launch(makeRef<Job>([&](Engine&, Job&) {
       child = std::this_thread::get_id();
@@ -126,7 +133,7 @@ TEST_CASE("an idle green worker steals from a busy one") {
 TEST_CASE("a green worker's own work does not starve work from outside") {
   std::atomic<bool> outsiderRan{false};
   std::latch started(1);
-  std::unique_ptr<Engine> engine = makeGreenEngine(1);
+  std::unique_ptr<Engine> engine = makeGreen(1);
   engine->launch(makeRef<Job>([&](Engine& running, Job& job) {
     started.count_down();
     while (!outsiderRan) job.park(running, [&running](Carrier::Token token) { running.unpark(token); });
@@ -137,14 +144,46 @@ TEST_CASE("a green worker's own work does not starve work from outside") {
   CHECK(outsiderRan);
 }
 
-TEST_CASE("a green stack has an inaccessible page below it") {
-  const Stack stack(kDefaultStackSize);
+TEST_CASE("a run queue is first in, first out") {
+  const std::array jobs{makeRef<Job>(nullptr), makeRef<Job>(nullptr)};
+  RunQueue queue;
+  for (int round = 0; round < 2; ++round) {
+    for (const Ref<Job>& job : jobs) queue.push(*job);
+    for (const Ref<Job>& job : jobs) CHECK(queue.pop() == job.get());
+    CHECK(queue.empty());
+    CHECK(queue.pop() == nullptr);
+  }
+}
+
+TEST_CASE("a context goes on where it left off") {
+  struct Pair {
+    StackPool pool{Shape().stackSize};
+    Context home;
+    Context away{pool.take(false)};
+    int latest = 0;
+  } pair;
+  const auto count = [](void* argument) {
+    Pair& both = *static_cast<Pair*>(argument);
+    for (int local = 1;; ++local) {
+      both.latest = local;
+      both.away.switchTo(both.home);
+    }
+  };
+  pair.home.start(pair.away, count, &pair);
+  for (int expected = 1; expected < 4; ++expected, pair.home.switchTo(pair.away)) CHECK(pair.latest == expected);
+}
+
+TEST_CASE("green stacks are limited, and each has an inaccessible page below it") {
+  StackPool pool(Shape().stackSize, 1);
+  const std::span<std::byte> stack = pool.take(false);
+  CHECK(pool.take(false).empty());
+  CHECK(!pool.take(true).empty());
   std::array<int, 2> ends{};
   REQUIRE(pipe(ends.data()) == 0);
   // The kernel reports a bad address instead of raising a signal.
-  CHECK(syscall(SYS_write, ends[1], stack.usable().data(), 1) == 1);
-  CHECK(syscall(SYS_write, ends[1], stack.usable().data() - 1, 1) == -1);
-  CHECK(stack.usable().size() == kDefaultStackSize);
+  CHECK(syscall(SYS_write, ends[1], stack.data(), 1) == 1);
+  CHECK(syscall(SYS_write, ends[1], stack.data() - 1, 1) == -1);
+  CHECK(stack.size() == Shape().stackSize);
   for (const int end : ends) close(end);
 }
 

@@ -83,8 +83,7 @@ int64_t Thread::get(Handle handle) {
 
 std::string Thread::text(Handle handle) {
   const Result result = wait(handle);
-  const auto bytes = result.message.bytes();
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+  return std::string(result.message.text());
 }
 
 void Thread::runBegun() {
@@ -149,11 +148,10 @@ bool Thread::poll(int timeoutMs) {
 
 void Thread::startLane(int index) { harness_.startLane(index); }
 
-Harness::Harness(int workers, LanePool::Limits limits)
-    : runtime_({[](const Shape& shape, auto&) { return makeGreenEngine(shape.maxConcurrency); }, makeTbbEngine,
-                makeTbbGroup}) {
+Harness::Harness(int workers, LanePool::Limits limits, size_t mostStacks)
+    : runtime_({makeGreenEngine, makeTbbEngine, makeTbbGroup}) {
   runtime_.owner().attach(owner_);
-  runtime_.start({workers, limits});
+  runtime_.start({.workers = workers, .limits = limits, .mostStacks = mostStacks});
 }
 
 Harness::~Harness() {

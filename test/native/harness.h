@@ -101,7 +101,7 @@ class Thread final : public ScriptThread {
 /// A runtime whose owner is the calling thread.
 class Harness {
  public:
-  explicit Harness(int workers, LanePool::Limits limits = {});
+  explicit Harness(int workers, LanePool::Limits limits = {}, size_t mostStacks = 0);
   ~Harness();
 
   Runtime& runtime() { return runtime_; }

@@ -21,8 +21,8 @@ TEST_CASE("tasks that never end all advance, short ones complete among them, and
       }
     });
     Thread& owner = harness.owner();
-    std::vector<Handle> hogs;
-    for (size_t i = 0; i < kHogs; ++i) hogs.push_back(owner.spawn(hog, static_cast<int64_t>(i), {}, 0, {.grace = 0ms}));
+    std::array<Handle, kHogs> hogs{};
+    for (size_t i = 0; i < kHogs; ++i) hogs[i] = owner.spawn(hog, static_cast<int64_t>(i), {}, 0, {.grace = 0ms});
     for (size_t stopped = 0; stopped < kHogs; ++stopped) {
       for (size_t i = stopped; i < kHogs; ++i) {
         const uint64_t before = progress.at(i).load();
@@ -46,9 +46,10 @@ TEST_CASE("a shutdown that times out stops every task") {
       for (;;) self.checkpoint();
     });
     Thread& owner = harness.owner();
-    std::vector<Handle> tasks;
-    for (int i = 0; i < 6; ++i)
-      tasks.push_back(owner.spawn(i % 2 == 0 ? sleeper : hog, 0, {nullptr, nullptr, &scheduler}, 0, {.grace = 1ms}));
+    std::array<Handle, 6> tasks{};
+    for (size_t i = 0; i < tasks.size(); ++i) {
+      tasks[i] = owner.spawn(i % 2 == 0 ? sleeper : hog, 0, {nullptr, nullptr, &scheduler}, 0, {.grace = 1ms});
+    }
     const Handle shutdown =
         owner.expect([&](Ref<Future> done) { harness.runtime().owner().shutDown(std::move(done), 20ms); });
     CHECK(owner.text(shutdown).find("cancelled 6 tasks") != std::string::npos);

@@ -1,3 +1,4 @@
+const { setTimeout } = require('node:timers/promises');
 const { Arena, init, shutdown, spawn } = require('green-arena');
 
 /** Describes the same tests for the green scheduler and for an arena, each with 1, 2 and 8 slots. */
@@ -27,3 +28,8 @@ exports.reaches = async (counters, count = 1, index = 0) => {
 };
 
 exports.times = (length, make) => Array.from({ length }, (_, i) => make(i));
+
+/** Resolves once the counter has changed from what it is now. */
+exports.advances = async (counters, index = 0) => {
+  for (const before = Atomics.load(counters, index); Atomics.load(counters, index) === before;) await setTimeout(1);
+};

@@ -2,7 +2,7 @@
 const { once } = require('node:events');
 const { Worker } = require('node:worker_threads');
 const { start } = require('../contenders.cjs');
-const { runGo } = require('../go.cjs');
+const { runGo } = require('../programs.cjs');
 const { expect, timeWarm } = require('../timing.cjs');
 const { serialFib } = require('../work.cjs');
 
@@ -12,7 +12,7 @@ exports.nested = {
   ours: ['green-arena'],
   peers: ['go'],
   async measure(contender, threads) {
-    if (contender === 'go') return runGo('nested', threads);
+    if (contender === 'go') return runGo('fib', threads);
     const fib = (await start(contender, threads)).method('fib');
     const tasksInFib30 = 1346268;
     return ((await timeWarm(async () => expect(await fib(30, 2), 832040))) * 1e6) / tasksInFib30;

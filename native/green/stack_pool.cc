@@ -1,0 +1,90 @@
+#include "green/stack_pool.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+namespace ga {
+namespace {
+
+size_t pageSize() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
+
+#if defined(__linux__)
+/// MADV_GUARD_INSTALL, of Linux 6.13. Unlike mprotect it does not split the mapping.
+bool markAsGuard(std::byte* start) {
+  constexpr int kGuardInstall = 102;
+  // An emulator may report success for advice that it ignores, so the kernel is made to read the page.
+  static const bool works = madvise(start, StackPool::kGuardBytes, kGuardInstall) == 0 &&
+                            access(reinterpret_cast<const char*>(start), F_OK) != 0 && errno == EFAULT;
+  return works && madvise(start, StackPool::kGuardBytes, kGuardInstall) == 0;
+}
+
+/// Each stack then takes two of the process's mappings, and nothing else works once those are used up.
+size_t mostProtectedStacks() {
+  constexpr size_t kDefaultMappings = 65530;
+  size_t mappings = kDefaultMappings;
+  std::ifstream("/proc/sys/vm/max_map_count") >> mappings;
+  return mappings * 2 / 5;
+}
+
+/// A huge page would make every stack in it resident.
+void refuseHugePages(std::span<std::byte> memory) { madvise(memory.data(), memory.size(), MADV_NOHUGEPAGE); }
+constexpr int kDropPages = MADV_DONTNEED;
+#else
+bool markAsGuard(std::byte* /*start*/) { return false; }
+size_t mostProtectedStacks() { return SIZE_MAX; }
+void refuseHugePages(std::span<std::byte> /*memory*/) {}
+constexpr int kDropPages = MADV_FREE;
+#endif
+
+}  // namespace
+
+StackPool::StackPool(size_t size, size_t most)
+    : size_((size + pageSize() - 1) / pageSize() * pageSize()),
+      // A stack takes one page at least, and they should leave memory for the tasks' data.
+      most_(most > 0 ? most : static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) / 3) {}
+
+StackPool::~StackPool() {
+  for (const std::span<std::byte> mapping : mappings_) munmap(mapping.data(), mapping.size());
+}
+
+std::span<std::byte> StackPool::take(bool mayUseReserve) {
+  const Guard guard(mutex_);
+  if ((taken_ >= most_ && !mayUseReserve) || (free_.empty() && !grow())) return {};
+  ++taken_;
+  std::byte* const stack = free_.back();
+  free_.pop_back();
+  return {stack, size_};
+}
+
+void StackPool::give(std::span<std::byte> stack) {
+  madvise(stack.data(), stack.size(), kDropPages);
+  const Guard guard(mutex_);
+  --taken_;
+  free_.push_back(stack.data());
+}
+
+bool StackPool::grow() {
+  constexpr size_t kMostBytesAtOnce = size_t{64} * 1024 * 1024;
+  const size_t stride = kGuardBytes + size_;
+  const size_t count = std::clamp<size_t>(taken_, 1, std::max<size_t>(kMostBytesAtOnce / stride, 1));
+  void* const start =
+      mmap(nullptr, count * stride, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) return false;
+  const std::span<std::byte> mapping = mappings_.emplace_back(static_cast<std::byte*>(start), count * stride);
+  refuseHugePages(mapping);
+  for (size_t i = 0; i < count; ++i) {
+    std::byte* const guard = &mapping[i * stride];
+    if (!markAsGuard(guard)) {
+      static const size_t mostProtected = mostProtectedStacks();
+      most_ = std::min(most_, mostProtected);
+      if (mprotect(guard, kGuardBytes, PROT_NONE) != 0) break;
+    }
+    free_.push_back(guard + kGuardBytes);
+  }
+  return !free_.empty();
+}
+
+}  // namespace ga

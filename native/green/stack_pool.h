@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "core/lock.h"
+
+namespace ga {
+
+/// Memory for green threads' stacks, each with inaccessible pages below it. A stack costs only the pages
+/// that it has touched.
+class StackPool {
+ public:
+  static constexpr size_t kGuardBytes = size_t{32} * 1024;
+
+  /// `most` is 0 for as many as the system allows.
+  explicit StackPool(size_t size, size_t most = 0);
+  StackPool(const StackPool&) = delete;
+  StackPool& operator=(const StackPool&) = delete;
+  ~StackPool();
+
+  /// Empty if there is none to be had. The last few are kept for callers that `mayUseReserve`.
+  std::span<std::byte> take(bool mayUseReserve);
+  /// Gives its pages back to the system.
+  void give(std::span<std::byte> stack);
+
+ private:
+  bool grow() GA_REQUIRES(mutex_);
+
+  const size_t size_;
+  Mutex mutex_;
+  size_t most_ GA_GUARDED_BY(mutex_);
+  size_t taken_ GA_GUARDED_BY(mutex_) = 0;
+  std::vector<std::span<std::byte>> mappings_ GA_GUARDED_BY(mutex_);
+  std::vector<std::byte*> free_ GA_GUARDED_BY(mutex_);
+};
+
+}  // namespace ga
