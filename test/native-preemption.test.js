@@ -1,9 +1,10 @@
 const { setTimeout } = require('node:timers/promises');
-const { init, loadNative, sharedCopy, shutdown, spawn, stats } = require('green-arena');
+const { Channel, init, loadNative, sharedCopy, shutdown, spawn, stats } = require('green-arena');
 const { compile } = require('./support/libraries');
 const { printed, runProgram } = require('./support/programs');
-const { advances, sharedInts, times } = require('./support/schedulers');
+const { advances, reaches, sharedInts, times } = require('./support/schedulers');
 const { add } = require('./tasks/basic');
+const { sendThenReceive } = require('./tasks/channels');
 const { countUntil } = require('./tasks/endless');
 
 const library = compile('tasks.c');
@@ -49,6 +50,28 @@ describe('on one worker', () => {
     await among([loop, (flags, index) => spawn(countUntil, flags, flags, index), loop], 5, async () => {
       expect(await Promise.all([spawn(add, 1, 2), spawn(tasks.fib, 10)])).toEqual([3, 55]);
     });
+  });
+
+  test('a loop that gets its slot straight from a waiting lane is preempted too', async () => {
+    init({ workers: 1 });
+    const [flags, go, never] = [sharedInts(3), new Channel(), new Channel()];
+    const looping = spawn(tasks.receiveThenLoop, go, flags);
+    await reaches(flags, 1, 2);
+    const waiting = spawn(sendThenReceive, go, never);
+    await advances(flags, 1);
+    await nap();
+    Atomics.store(flags, 0, 1);
+    await Promise.all([looping, never.send(1), waiting]);
+  });
+
+  test('a task that keeps starting children that block starves no other', async () => {
+    init({ workers: 1 });
+    const flags = sharedInts(2);
+    const server = spawn(tasks.keepStartingNaps, flags, Infinity);
+    await reaches(flags, 100);
+    expect(await spawn(tasks.add, 1, 2)).toBe(3);
+    server.cancel();
+    await expect(server).rejects.toMatchObject({ name: 'AbortError' });
   });
 
   test('tasks in malloc, free, snprintf and a shared mutex get right results at a quantum of 1 ms', async () => {

@@ -79,6 +79,10 @@ describeSchedulers(({ slots, start, within }) => {
     expect(counter[0]).toBe(parties);
   });
 
+  test('thousands of tasks may yield', async () => {
+    expect(await Promise.all(times(3000, () => start(tasks.yieldOften)))).toEqual(times(3000, () => undefined));
+  });
+
   test('native tasks talk over channels, with each other and with TypeScript', async () => {
     expect(await start(tasks.pipeline, 200, 12)).toBe(19900);
     for (const capacity of [0, 3]) {
@@ -97,6 +101,7 @@ describeSchedulers(({ slots, start, within }) => {
     expect(await start(tasks.catchFailure, 'caught')).toBe('caught');
     await expect(start(tasks.receiveBesideFailure, 'the child')).rejects.toThrow('the child');
     await expect(start(tasks.raiseError, '')).rejects.toThrow('no std::exception');
+    expect(await start(tasks.waitInCatch)).toBe(0);
     const thrown = await Promise.allSettled(times(50, (i) => start(tasks.sleepInCatch, `error ${i}`)));
     expect(thrown.map(({ reason }) => reason.message)).toEqual(times(50, (i) => `error ${i}`));
   });

@@ -12,6 +12,7 @@ struct NativeWork {
   /// What belongs to a slot. Its carrier takes the newest child, and others steal the oldest.
   struct Desk {
     TaskQueue queue;
+    std::atomic<unsigned> picks{0};
     /// For statistics.
     std::atomic<bool> executing{false};
   };

@@ -55,8 +55,8 @@ class Parker {
   static constexpr uintptr_t kNudged = 1;
   static constexpr uintptr_t kServed = 2;
 
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   static Resumable* toSleeper(uintptr_t state) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return state > kServed ? reinterpret_cast<Resumable*>(state) : nullptr;
   }
 

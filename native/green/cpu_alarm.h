@@ -25,9 +25,10 @@ class CpuAlarm {
 #if defined(__linux__)
   timer_t timer_{};
   bool hasTimer_ = false;
-#endif
+#else
   const pthread_t thread_ = pthread_self();
   std::atomic<bool> pending_{false};
+#endif
 };
 
 }  // namespace ga

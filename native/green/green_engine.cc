@@ -38,7 +38,10 @@ void GreenEngine::launch(Ref<Carrier> carrier) {
   Carrier& carrier = *static_cast<Carrier*>(token);
   Worker* const own = ownWorker();
   if (!own) {
+    // The carrier may end at once, and the engine with it.
+    visitors_.fetch_add(1);
     push(carrier, nullptr);
+    visitors_.fetch_sub(1);
   } else if (Carrier* earlier = own->next.exchange(&carrier)) {
     push(*earlier, own);
   } else {
@@ -111,6 +114,7 @@ void GreenEngine::leave(GreenThread& thread, Carrier* next, After after) {
 void GreenEngine::install(GreenThread& thread, Fiber& fiber) {
   Worker& worker = *thread.worker;
   worker.switches.store(worker.switches.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  worker.runsUserCode.store(fiber.carrier->runsUserCode, std::memory_order_relaxed);
   thread.asked.store(false, std::memory_order_relaxed);
   thread.running = &fiber;
   fiber.thread = &thread;
@@ -152,7 +156,7 @@ void GreenEngine::run(GreenThread& thread, Carrier& carrier) {
     if (Carrier* next = takeNext(worker)) worker.queue.push(*next);
     if (!worker.queue.empty()) announce(true);
   }
-  worker.runsUserCode.store(carrier.runsUserCode, std::memory_order_relaxed);
+
   Fiber& fiber = *fiberOf(carrier);
   install(thread, fiber);
   if (std::exchange(fiber.started, true)) {

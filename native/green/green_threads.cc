@@ -49,7 +49,12 @@ GreenEngine::~GreenEngine() {
   {
     const Guard guard(mutex_);
     stopping_.store(true);
-    while (carriers_.load() > 0 || threadCount_ > threads_.size()) drained_.wait(mutex_);
+    while (carriers_.load() > 0) drained_.wait(mutex_);
+  }
+  while (visitors_.load() > 0) std::this_thread::yield();
+  {
+    const Guard guard(mutex_);
+    while (threadCount_ > threads_.size()) drained_.wait(mutex_);
     stopped_ = true;
     threads.swap(threads_);
     for (const auto& thread : threads) thread->wakeUp.notifyOne();
@@ -81,7 +86,8 @@ void GreenEngine::wakeWorker() {
   GreenThread* spare = nullptr;
   {
     const Guard guard(mutex_);
-    if (stopped_ || searching_.load() > 0 || !(worker = takeIdleWorker())) return;
+    if (stopped_ || searching_.load() > 0 || idle_.empty()) return;
+    worker = takeIdleWorker();
     searching_.fetch_add(1);
     spare = spares_.back();
     if (spare) {

@@ -159,6 +159,8 @@ class GreenEngine final : public Engine {
   RunQueue injected_;
   /// Launched and not yet ended.
   alignas(kCacheLine) std::atomic<size_t> carriers_{0};
+  /// Other threads that are inside `unpark`.
+  std::atomic<int> visitors_{0};
   alignas(kCacheLine) std::atomic<int> searching_{0};
   std::atomic<int> watching_{0};
   /// The sizes of the lists below.

@@ -72,7 +72,11 @@ ga_status Runner::wait(Frame& frame, uint64_t id, ga_value* result) {
   if (result) result->type = GA_UNDEFINED;
   const Ref<Task> child = takeChild(frame, id);
   if (!child) return frame.aborted ? GA_ABORTED : GA_UNKNOWN;
-  if (mayRunOnThisStack() && child->claim()) execute(*child);
+  if (mayRunOnThisStack() && child->claim()) {
+    const ExceptionState exceptions = ExceptionState::take();
+    execute(*child);
+    exceptions.restore();
+  }
   if (child->outcome() == Outcome::Pending) {
     if (const ga_status status = awaitChild(frame, *child); status != GA_OK) return status;
   }
@@ -113,7 +117,8 @@ ga_status Runner::yield(Frame& frame) {
   if (scheduler_.isPreemptive()) {
     goAway([this] { engine_->yield(*this); });
   } else if (director() || scheduler_.isContended() || work_.size() + scheduler_.queued() > 0) {
-    return sleep(frame, kMoment);
+    // The rest of an arena's suspensions are for tasks that have to block.
+    if (station || work_.runners.load() < kMostSuspensions / 2) return sleep(frame, kMoment);
   }
   return frame.obstacle();
 }
@@ -125,13 +130,9 @@ ga_status Runner::yield(Frame& frame) {
   bool done = channel.exchangeOrQueue(which);
   while (!done) {
     const bool childFailed = frame.task.hasUnobservedFailure();
-    if (!childFailed && frame.obstacle() == GA_OK && block(frame)) {
-      done = parker.take();
-    } else if (channel.withdraw(which)) {
-      return frame.obstacle() == GA_OK ? GA_FAILED : frame.obstacle();
-    } else {
-      done = parker.take();
-    }
+    const bool blocked = !childFailed && frame.obstacle() == GA_OK && block(frame);
+    if (!blocked && channel.withdraw(which)) return frame.obstacle() == GA_OK ? GA_FAILED : frame.obstacle();
+    done = parker.take();
   }
   return isFulfilled(which.outcome) ? GA_OK : which.outcome == Outcome::Closed ? GA_CLOSED : GA_FAILED;
 }

@@ -24,6 +24,19 @@ void sleepInCatch(ga_task* self, const ga_value* args) {
   }
 }
 
+void seesException(ga_task* self, const ga_value* /*args*/) {
+  ga_return(self, ga_number(std::current_exception() ? 1 : 0));
+}
+
+void waitInCatch(ga_task* self, const ga_value* /*args*/) {
+  try {
+    throw 1;
+  } catch (...) {
+    ga_value seen;
+    if (ga_wait(self, ga_spawn(self, seesException, nullptr, 0), &seen) == GA_OK) ga_return(self, seen);
+  }
+}
+
 std::mutex mutex;
 
 /// Until `flags[0]` is set, counts its rounds in `flags[index]`, and those of all in `total`, which only the mutex
@@ -62,4 +75,5 @@ void build(ga_task* self, const ga_value* args) {
 }  // namespace
 
 GA_TASKS({"raiseError", raiseError, "string"}, {"sleepInCatch", sleepInCatch, "string"},
-         {"churn", churn, "Int32Array, number, Float64Array"}, {"build", build, "bigint"})
+         {"churn", churn, "Int32Array, number, Float64Array"}, {"seesException", seesException, ""},
+         {"waitInCatch", waitInCatch, ""}, {"build", build, "bigint"})

@@ -108,6 +108,10 @@ static void startNaps(ga_task* self, const ga_value* args) {
   for (int i = 0; i < args[2].as.number; ++i) ga_forget(self, ga_spawn(self, nap, args, 2));
 }
 
+static void yieldOften(ga_task* self, const ga_value* args) {
+  for (int i = 0; i < 20; ++i) ga_yield(self);
+}
+
 static void yieldUntil(ga_task* self, const ga_value* args) {
   for (raise1(args[0], 0); peek(args[0], 0) < args[1].as.number;) ga_yield(self);
 }
@@ -153,6 +157,17 @@ static void untilCancelled(ga_task* self, const ga_value* args) {
   }
 }
 
+static void receiveThenLoop(ga_task* self, const ga_value* args) {
+  ga_value value;
+  raise1(args[1], 2);
+  if (ga_recv(self, args[0], &value) == GA_OK) loop(self, (ga_value[]){args[1], ga_number(1)});
+}
+
+/// Like a server's accept loop, until it is cancelled.
+static void keepStartingNaps(ga_task* self, const ga_value* args) {
+  while (ga_yield(self) == GA_OK) ga_forget(self, ga_spawn(self, nap, args, 2));
+}
+
 /// Computes and sleeps in system calls by turns. Returns how many of those were interrupted.
 static void sleepInSystem(ga_task* self, const ga_value* args) {
   int interrupted = 0;
@@ -194,5 +209,7 @@ GA_TASKS({"add", add, "number, number"}, {"echo", echo, "number"}, {"echoBigint"
          {"napAndNote", napAndNote, "Int32Array, number, number"}, {"produce", produce, "Channel, number"},
          {"relay", relay, "Channel, Channel"}, {"pipeline", pipeline, "number, number"},
          {"loop", loop, "Int32Array, number"}, {"untilCancelled", untilCancelled, "Int32Array"},
-         {"sleepInSystem", sleepInSystem, "Int32Array, number"}, {"useStack", useStack, "number"},
-         {"useStackBelow", useStackBelow, "number, number"})
+         {"sleepInSystem", sleepInSystem, "Int32Array, number"},
+         {"receiveThenLoop", receiveThenLoop, "Channel, Int32Array"},
+         {"keepStartingNaps", keepStartingNaps, "Int32Array, number"}, {"yieldOften", yieldOften, ""},
+         {"useStack", useStack, "number"}, {"useStackBelow", useStackBelow, "number, number"})

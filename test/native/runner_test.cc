@@ -5,7 +5,6 @@ namespace ga::test {
 namespace {
 
 std::atomic<int> progress[3];
-std::atomic<int> asleep;
 
 double collect(ga_task* self, uint64_t child) {
   ga_value result{};
@@ -54,10 +53,7 @@ void loop(ga_task* self, const ga_value* args) {
   }
 }
 
-void nap(ga_task* self, const ga_value* /*args*/) {
-  ++asleep;
-  ga_sleep(self, 3600e3);
-}
+void nap(ga_task* self, const ga_value* /*args*/) { ga_sleep(self, 3600e3); }
 
 void startNaps(ga_task* self, const ga_value* args) {
   for (int i = 0; i < args[0].as.number; ++i) ga_spawn(self, nap, nullptr, 0);
@@ -123,9 +119,9 @@ TEST_CASE("running out of stacks fails the tasks that have none, and harms nothi
   constexpr int kStacks = 40;
   Harness harness(2, {}, kStacks);
   Scheduler& green = harness.runtime().green();
-  asleep = 0;
-  CHECK(harness.owner().wait(start(harness, green, startNaps, 2 * kStacks)).outcome == Outcome::Limit);
-  CHECK(asleep <= kStacks);
+  const Result result = harness.owner().wait(start(harness, green, startNaps, 2 * kStacks));
+  CHECK(result.outcome == Outcome::Limit);
+  CHECK(result.message.text().find("every stack") != std::string::npos);
   CHECK(run(harness, green, tree, 10) == 10);
 }
 

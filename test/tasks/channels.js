@@ -128,3 +128,8 @@ exports.collectBesideRefusal = task(module, (closed) => {
   void spawn(returnSend, closed);
   return [...new Channel()];
 });
+
+exports.sendThenReceive = task(module, (into, from) => {
+  wait(into.send(1));
+  return wait(from.recv());
+});

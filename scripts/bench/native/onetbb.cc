@@ -6,10 +6,12 @@
 #include <cstdio>
 #include <string>
 
-/// Shared, which is faster than a context for each group.
-static tbb::task_group_context context;
+namespace {
 
-static int fib(int n) {
+/// Shared, which is faster than a context for each group.
+tbb::task_group_context context;
+
+int fib(int n) {
   if (n < 2) return n;
   int left = 0;
   tbb::task_group group(context);
@@ -18,6 +20,8 @@ static int fib(int n) {
   group.wait();
   return left + right;
 }
+
+}  // namespace
 
 int main(int /*count*/, char** arguments) {
   constexpr int kTasks = 1346268;
