@@ -51,7 +51,7 @@ function captureFrames(above: Caller): NodeJS.CallSite[] {
 
 /** A call of `task` on this thread. */
 export class Declaration {
-  private readonly positions: Position[];
+  readonly positions: Position[];
   /** Formatting a stack may load source maps, so it waits until the task is used. */
   private readonly unformatted: { stack?: unknown };
   private knownMark: Mark | undefined;
@@ -90,19 +90,31 @@ function near(ours: Position[], theirs: Position[], tolerance: number): boolean 
   return ours.length > 0 && theirs.length > 0 && ours.every(close);
 }
 
-function matches(ours: Mark, theirs: Mark): boolean {
-  if (ours.name !== theirs.name) return false;
-  if (near(ours.positions, theirs.positions, 0)) return ours.code === theirs.code;
-  return near(ours.sourcePositions, theirs.sourcePositions, COLUMN_TOLERANCE);
+/** Those that stand in the same place, with the same code and name. Only they need their marks. */
+function findSame(mark: Mark, candidates: Declaration[]): Declaration[] {
+  const inPlace = candidates.filter(({ positions }) => near(positions, mark.positions, 0));
+  return inPlace.filter((candidate) => candidate.mark.code === mark.code && candidate.mark.name === mark.name);
+}
+
+/** For a module that the threads have compiled in different ways. */
+function findSameInSource(mark: Mark, candidates: Declaration[]): Declaration[] {
+  return candidates.filter(
+    ({ mark: ours }) =>
+      ours.name === mark.name &&
+      !near(ours.positions, mark.positions, 0) &&
+      near(ours.sourcePositions, mark.sourcePositions, COLUMN_TOLERANCE),
+  );
 }
 
 /** `siblings` are all the declarations of its module. */
 export function identify(declaration: Declaration, siblings: Declaration[]): Identity {
-  const alike = siblings.filter((sibling) => sibling === declaration || matches(sibling.mark, declaration.mark));
+  const same = findSame(declaration.mark, siblings);
+  const alike = same.length > 0 ? same : [declaration];
   return { ...declaration.mark, index: alike.indexOf(declaration), count: alike.length };
 }
 
 export function recognise(identity: Identity, candidates: Declaration[]): Declaration | undefined {
-  const alike = candidates.filter((candidate) => matches(candidate.mark, identity));
+  const same = findSame(identity, candidates);
+  const alike = same.length > 0 ? same : findSameInSource(identity, candidates);
   return alike.length === identity.count ? alike[identity.index] : undefined;
 }

@@ -53,3 +53,9 @@ const channelRow = (pattern, target, count) => ({
 
 exports['channel stream'] = channelRow('stream', 5, 100_000);
 exports['channel ping-pong'] = channelRow('ping-pong', 2, 10_000);
+exports['channel ping-pong, unbuffered'] = {
+  ...channelRow('ping-pong', undefined, 10_000),
+  compare: true,
+  rounds: 3,
+  ours: ['green-arena, unbuffered'],
+};
