@@ -15,6 +15,7 @@ void Lane::attach(ScriptThread& thread) {
   // The owner may have been bound to an arena's CPUs when it created this thread.
   if (runtime().hasConstrainedArenas()) runtime().homeAffinity().applyToThisThread();
   idleSince_ = Clock::now();
+  seat.clock = ThreadClock::ofThisThread();
   thread.keepAlive(true);
   pool_.arrive(*this);
 }

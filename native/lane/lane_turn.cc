@@ -149,6 +149,8 @@ bool Lane::spinForWork() {
     const bool enoughSpin = !searching_ && 2 * current.crew.searching.load() >= current.slots();
     if (enoughSpin || pool_.isSurplus(current)) return false;
     startSearching();
+    // With every CPU taken, this lane has probably got its own from the thread that waits for the result.
+    if (current.crew.overrunning.load() > 0) std::this_thread::yield();
   }
   const Time start = Clock::now();
   bool found = false;

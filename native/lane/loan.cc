@@ -31,12 +31,21 @@ void Loan::moveTo(State next) {
   state_.store(next);
 }
 
+void Loan::askToPark() {
+  const Guard guard(mutex_);
+  check(isLent(), "only a lent slot is parked");
+  moveTo(State::ParkAsked);
+}
+
 void Loan::park() {
-  {
-    const Guard guard(mutex_);
-    check(isLent(), "only a lent slot is parked");
-    moveTo(State::ParkAsked);
-  }
+  askToPark();
+  changed_.notifyOne();
+}
+
+// Waking the carrier comes last, since that may cost the caller its CPU.
+void Loan::revoke() {
+  askToPark();
+  borrower_.interrupt();
   changed_.notifyOne();
 }
 

@@ -39,6 +39,8 @@ class Loan final : public Carrier {
   /// While lent: the CPUs that the engine has bound the carrier to, if it has.
   const Affinity* affinity() const { return constrained_ ? &affinity_ : nullptr; }
   void park();
+  /// Like `park`, for another thread than the borrower, which is interrupted.
+  void revoke();
   /// Any thread.
   void resume();
   void giveBack();
@@ -51,6 +53,7 @@ class Loan final : public Carrier {
   enum class State : uint8_t { New, Ready, Lent, ParkAsked, Parking, Parked, Returned };
 
   void moveTo(State next) GA_REQUIRES(mutex_);
+  void askToPark();
   bool lend();
 
   Crew& crew_;

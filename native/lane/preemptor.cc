@@ -1,6 +1,7 @@
 #include "lane/preemptor.h"
 
 #include <algorithm>
+#include <span>
 
 #include "lane/lane.h"
 
@@ -98,16 +99,25 @@ Preemptor::Hog* Preemptor::firstToGain() {
 Preemptor::Hog* Preemptor::firstToLose() {
   Hog* best = nullptr;
   for (Hog& hog : hogs_) {
-    if (hog.state != State::Executing || now_ < hog.protectedUntil) continue;
+    if (!mayLose(hog)) continue;
     if (!best || rankOf(hog) > rankOf(*best)) best = &hog;
   }
   return best;
 }
 
+/// A hog that is on no CPU is in a system call, or has lost its CPU to the very thread that asks for a slot.
+/// Left alone, it would take that CPU back until the kernel's next tick as soon as that thread paused.
+Preemptor::Hog* Preemptor::firstToMakeRoom() {
+  constexpr size_t kMostAsked = 16;
+  for (Hog& hog : std::span(hogs_).first(hogs_.size() > 1 ? std::min(hogs_.size(), kMostAsked) : 0)) {
+    if (mayLose(hog) && hog.lane->seat.clock.standsStill()) return &hog;
+  }
+  return firstToLose();
+}
+
 void Preemptor::revoke(Hog& hog) {
   hog.state = State::Revoked;
-  hog.loan->park();
-  hog.lane->doorbell().interrupt();
+  hog.loan->revoke();
   scheduler_->counters().add(0, Counter::Preemptions);
 }
 
@@ -131,7 +141,7 @@ bool Preemptor::balance() {
     return scheduler_->crew.carriers.load() - left;
   };
   bool revoked = false;
-  for (Hog* hog = nullptr; excess() > 0 && (hog = firstToLose()); revoked = true) revoke(*hog);
+  for (Hog* hog = nullptr; excess() > 0 && (hog = firstToMakeRoom()); revoked = true) revoke(*hog);
   for (Hog* hog = nullptr; excess() < 0 && (hog = firstToGain());) grant(*hog);
   return revoked;
 }

@@ -65,7 +65,9 @@ class Preemptor {
   bool isStarved() const;
   Duration rankOf(const Hog& hog) const;
   Hog* firstToGain();
+  bool mayLose(const Hog& hog) const { return hog.state == State::Executing && now_ >= hog.protectedUntil; }
   Hog* firstToLose();
+  Hog* firstToMakeRoom();
   void revoke(Hog& hog);
   static void grant(Hog& hog);
   Duration patience();

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "core/scheduler.h"
+#include "core/thread_clock.h"
 #include "lane/loan.h"
 
 namespace ga {
@@ -37,6 +38,8 @@ struct Seat {
   /// These two are guarded by the pool's mutex. The rank grows while the lane overruns.
   bool overrunning = false;
   Duration rank{};
+  /// Set before the lane arrives.
+  ThreadClock clock;
   /// The owner has terminated the thread, as it asked.
   std::atomic<bool> terminated{false};
   /// Its latest wait may run tasks on its stack.
