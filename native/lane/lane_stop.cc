@@ -14,8 +14,9 @@ void Lane::attend() {
   if (isHalting_) return;
   if (runtime().owner().isAborting()) {
     stopAllTasks();
-    // It is in a callback that some task has left behind.
-    if (role() == Role::Away && runtime().owner().hasOnlyLanesLeft()) halt("shutdown() timed out");
+    // It may be in a callback that some task has left behind, with a slot or without.
+    const bool endsAnyway = role() == Role::Idle || role() == Role::Leaving;
+    if (!endsAnyway && running_.empty() && runtime().owner().hasOnlyLanesLeft()) halt("shutdown() timed out");
     if (isHalting_) return;
   }
 
