@@ -205,12 +205,13 @@ describe('with one worker', () => {
     paused.pause();
     const blocked = spawn(named(tasks.tidy, 'blocked'), flags, 2);
     await reaches(flags, 3);
+    const handle = new TaskGroup().defer(named(add, 'deferred'), 1, 2);
     const futures = [
       blocked,
       spawn(named(tasks.loop, 'looping'), flags, 2),
       paused.enqueue(named(add, 'paused'), 1, 2),
       spawn(named(echo, 'dependent'), new Completer().future),
-      new TaskGroup().defer(named(add, 'deferred'), 1, 2).future,
+      handle.future,
     ];
     await reaches(flags, 1, 2);
     const error = await shutdown({ timeout: 10 }).catch((error) => error);
@@ -218,6 +219,8 @@ describe('with one worker', () => {
     for (const name of ['5 tasks', 'blocked', 'looping', 'paused', 'dependent', 'deferred'])
       expect(error.message).toContain(name);
     expect(futures.map((future) => future.state)).toEqual(futures.map(() => 'rejected'));
+    // Until here, since a handle that is collected leaves its group.
+    handle[Symbol.dispose]();
     expect(stats().lanes).toBe(0);
     init({ workers: 2 });
     expect(await spawn(add, 1, 2)).toBe(3);
