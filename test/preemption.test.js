@@ -52,7 +52,7 @@ describe('on one worker', () => {
     // With lanes that are warm, so that the shares show the scheduler and not the machine's load.
     const arrived = sharedInts();
     await Promise.all(times(5, () => spawn(meet, arrived, 5)));
-    const left = sharedInts(2).fill(12_000);
+    const left = sharedInts(2).fill(50_000);
     const shares = await Promise.all(times(4, () => spawn(tasks.takeShare, left)));
     expect(Math.min(...shares)).toBeGreaterThan(0.8 * Math.max(...shares));
   });
