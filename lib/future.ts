@@ -10,8 +10,9 @@ import { collectResults, expectResult, type Recipient } from './results';
  * A result to come: `await` it, or block on it with `wait`.
  *
  * A failure is never dropped. Awaiting, waiting, joining its group or depending on it observes it. Otherwise it fails
- * the parent task, and is thrown from any channel, select or turn that the parent is waiting on; at the top level it is an unhandled rejection. An unobserved cancellation is no
- * failure. A Future has Promise's interface, and makes a real promise only when `then` is called.
+ * the parent task, and is thrown from any channel, select or turn that the parent is waiting on; at the top level it
+ * is an unhandled rejection. An unobserved cancellation is no failure. A Future has Promise's interface, and makes a
+ * real promise only when `then` is called.
  */
 export interface Future<T> extends Promise<T> {
   readonly id: number;

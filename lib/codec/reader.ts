@@ -71,10 +71,10 @@ export class Reader {
 
   latin1(): string {
     const length = this.int();
+    // Joined strings of 13 characters or more are ropes, which V8 would have to flatten later.
+    if (length > 12) return this.text('latin1', length);
     const { bytes, position } = this;
     this.position += length;
-    // Joined strings of 13 characters or more are ropes, which V8 would have to flatten later.
-    if (length > 12) return bytes.toString('latin1', position, position + length);
     let text = '';
     let at = position;
     for (; at + 4 <= position + length; at += 4) {
@@ -85,15 +85,16 @@ export class Reader {
   }
 
   utf16(): string {
-    const size = 2 * this.int();
-    this.position += size;
-    return this.bytes.toString('utf16le', this.position - size, this.position);
+    return this.text('utf16le', 2 * this.int());
   }
 
   utf8(): string {
-    const size = this.int();
+    return this.text('utf8', this.int());
+  }
+
+  private text(encoding: BufferEncoding, size: number): string {
     this.position += size;
-    return this.bytes.toString('utf8', this.position - size, this.position);
+    return this.bytes.toString(encoding, this.position - size, this.position);
   }
 
   int64(): bigint {
