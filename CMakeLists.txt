@@ -1,5 +1,5 @@
-# Builds the core's tests, with or without a sanitizer, and under cmake-js the addon.
-cmake_minimum_required(VERSION 3.18)
+# Builds the core's tests, with or without a sanitizer, and given Node's headers (CMAKE_JS_INC) the addon.
+cmake_minimum_required(VERSION 3.19)
 project(green_arena CXX)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -24,14 +24,14 @@ if(SANITIZE STREQUAL "thread")
   # Nor does it see how the oneTBB library orders the accesses of oneTBB's inline code. The files
   # that hold such code state those orderings instead.
   add_compile_definitions(GA_THREAD_SANITIZER)
-  set_source_files_properties(native/tbb/tbb_engine.cc native/tbb/usher.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+  set_source_files_properties(native/tbb/algorithms.cc native/tbb/tbb_engine.cc native/tbb/usher.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 endif()
 
 foreach(folder include lib)
   execute_process(COMMAND node scripts/tbb.mjs ${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-                  OUTPUT_VARIABLE tbb_${folder} OUTPUT_STRIP_TRAILING_WHITESPACE)
+                  OUTPUT_VARIABLE tbb_${folder} OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
-find_library(TBB_LIBRARY tbb PATHS ${PROJECT_SOURCE_DIR}/${tbb_lib} NO_DEFAULT_PATH REQUIRED)
+set(tbb_library ${PROJECT_SOURCE_DIR}/${tbb_lib}/libtbb${CMAKE_SHARED_LIBRARY_SUFFIX})
 find_package(Threads REQUIRED)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS native/sources.txt)
@@ -44,11 +44,13 @@ list(FILTER core_sources EXCLUDE REGEX "^native/addon/")
 add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC native)
 target_include_directories(core SYSTEM PUBLIC ${tbb_include})
-target_link_libraries(core PUBLIC ${TBB_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(core PUBLIC ${tbb_library} Threads::Threads ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Linux>:rt>)
 
 if(DOCTEST_DIR)
   file(GLOB test_sources CONFIGURE_DEPENDS test/native/*.cc)
-  add_executable(core_tests ${test_sources})
+  add_executable(core_tests ${test_sources} native/addon/v8_calls.cc)
+  # One test defines functions for v8_calls.cc to find.
+  set_target_properties(core_tests PROPERTIES ENABLE_EXPORTS ON)
   target_include_directories(core_tests SYSTEM PRIVATE ${DOCTEST_DIR})
   target_link_libraries(core_tests PRIVATE core)
 endif()
@@ -59,6 +61,10 @@ if(CMAKE_JS_INC)
   target_include_directories(green_arena SYSTEM PRIVATE ${CMAKE_JS_INC} node_modules/node-addon-api)
   target_compile_definitions(green_arena PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS
                                                  NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
+  if(SANITIZE MATCHES "undefined")
+    # This check reads an object's type information, and V8, whose shared_ptrs the glue holds, is built with none.
+    target_compile_options(green_arena PRIVATE -fno-sanitize=vptr)
+  endif()
   target_link_libraries(green_arena PRIVATE core)
   target_link_options(green_arena PRIVATE $<IF:$<PLATFORM_ID:Darwin>,LINKER:-undefined$<COMMA>dynamic_lookup,LINKER:-z$<COMMA>nodelete>)
 endif()

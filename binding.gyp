@@ -17,6 +17,8 @@
         [
           "OS=='linux'",
           {
+            # Before glibc 2.34 these are not part of libc.
+            "libraries": ["-ldl", "-lrt"],
             # Without nodelete, a Worker's exit would unload code that other threads are running.
             "ldflags": ["-O3", "-flto=auto", "-Wl,-z,nodelete", "-Wl,-rpath,'$$ORIGIN/../../<(tbb_lib)'"]
           }
@@ -28,7 +30,9 @@
         "GCC_ENABLE_CPP_RTTI": "YES",
         "GCC_SYMBOLS_PRIVATE_EXTERN": "YES",
         "LLVM_LTO": "YES",
-        "MACOSX_DEPLOYMENT_TARGET": "11.0"
+        "MACOSX_DEPLOYMENT_TARGET": "11.0",
+        # The padding leaves room for the longer name that a prebuild gives oneTBB.
+        "OTHER_LDFLAGS": ["-Wl,-headerpad_max_install_names", "-Wl,-rpath,@loader_path/../../<(tbb_lib)"]
       }
     }
   ]

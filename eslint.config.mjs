@@ -8,6 +8,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
+  { files: ['test/projects/runners/javascript/modern*', 'test/docs/*.js'], languageOptions: { sourceType: 'module' } },
   { files: ['test/**'], languageOptions: { globals: globals.jest } },
   {
     files: ['**/*.ts', '**/*.mts'],
@@ -23,4 +24,6 @@ export default defineConfig(
       '@typescript-eslint/no-unnecessary-type-assertion': 'off',
     },
   },
+  // Their types come from packages that only their tests install.
+  { files: ['test/projects/**', 'test/docs/**'], extends: [typescript.configs.disableTypeChecked] },
 );

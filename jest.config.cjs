@@ -1,8 +1,8 @@
 module.exports = {
   testMatch: ['<rootDir>/test/*.test.js'],
-  modulePathIgnorePatterns: ['<rootDir>/build'],
+  modulePathIgnorePatterns: ['<rootDir>/build', '<rootDir>/test/projects/'],
   // The tests use the built package as it is.
   transform: {},
   // Only the way out of a hang.
-  testTimeout: 120_000,
+  testTimeout: 320_000,
 };

@@ -1,15 +1,18 @@
+import { checkChore } from './chore';
 import { withCode } from './errors';
 import { addon, type Shape } from './native/addon';
 import { native } from './native/connection';
 import { Priority } from './native/protocol';
 import { checkOptions, integer, oneOf } from './options';
 import { defaultSlots } from './runtime';
+import type { Task } from './task';
 import { topology } from './topology';
 
+/** The options of `new Arena`. */
 export interface ArenaOptions {
   /**
-   * Most tasks executing at once; a task that waits or awaits is not executing. Default: the CPUs that
-   * meet the constraints, or without any the runtime's `workers`.
+   * Most tasks executing at once; a task that waits or awaits is not executing. Default: `lanes`, or
+   * the CPUs that meet the constraints, or without any the runtime's `workers`.
    */
   maxConcurrency?: number;
   /** Slots kept for threads that enter through `execute`. Default 0. */
@@ -20,7 +23,14 @@ export interface ArenaOptions {
   numaNode?: number;
   /** One of `topology().coreTypes`. */
   coreType?: number;
+  /** How many hardware threads of each core are used. Default: all. */
   maxThreadsPerCore?: number;
+  /** Most tasks accepted from outside and not yet ended; one more is a LimitError. For shedding load. */
+  maxPending?: number;
+  /** This many lanes serve only this arena, and keep their state until it closes. 1 is a stateful worker. */
+  lanes?: number;
+  /** Runs once on each lane, replacements included, before that lane's first task of this arena. */
+  setup?: Task<[]>;
 }
 
 const PRIORITIES = { low: Priority.Low, normal: Priority.Normal, high: Priority.High };
@@ -33,6 +43,9 @@ const CHECKS = {
   numaNode: integer(0, addon.mostSlots),
   coreType: integer(0, addon.mostSlots),
   maxThreadsPerCore: integer(1, addon.mostSlots),
+  maxPending: integer(1, Number.MAX_SAFE_INTEGER),
+  lanes: integer(1, addon.mostLanes),
+  setup: checkChore,
 };
 
 const unmet = (message: string): Error => withCode(new RangeError(message), 'ERR_CONSTRAINT');
@@ -61,11 +74,21 @@ function countConstrainedCpus(shape: Shape): number {
 export function shapeOf(options: ArenaOptions): Shape {
   checkOptions('new Arena()', options, CHECKS);
   const { reservedSlots = 0, numaNode = ANY, coreType = ANY, maxThreadsPerCore = ANY } = options;
+  const { lanes = 0, maxPending = 0 } = options;
   const priority = PRIORITIES[options.priority ?? 'normal'];
-  const shape = { maxConcurrency: ANY, reservedSlots, priority, numaNode, coreType, maxThreadsPerCore };
+  const shape = {
+    maxConcurrency: ANY,
+    reservedSlots,
+    priority,
+    numaNode,
+    coreType,
+    maxThreadsPerCore,
+    lanes,
+    maxPending,
+  };
   const isConstrained = [numaNode, coreType, maxThreadsPerCore].some((value) => value !== ANY);
   const cpus = isConstrained ? countConstrainedCpus(shape) : defaultSlots();
-  shape.maxConcurrency = options.maxConcurrency ?? cpus;
+  shape.maxConcurrency = options.maxConcurrency ?? (lanes ? Math.min(lanes + reservedSlots, addon.mostSlots) : cpus);
   integer(0, shape.maxConcurrency)(reservedSlots, 'The option reservedSlots of new Arena()');
   return shape;
 }

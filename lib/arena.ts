@@ -1,4 +1,5 @@
 import { bindableTopology, shapeOf, type ArenaOptions } from './arena-options';
+import { withChores } from './chore';
 import { ReferenceKind, revivers, toReference, type Reference } from './codec/references';
 import { Dependencies } from './dependencies';
 import { DeadlockError, withCode } from './errors';
@@ -18,14 +19,20 @@ import { DeferredHandle, type TaskHandle } from './task-handle';
 const wrappers = new Wrappers<Arena>(() => native.sweep());
 const wrap = (handle: Handle): Arena => wrappers.find(handle, () => new Arena());
 
-/** A tbb::task_arena. Creating one starts nothing. */
+function makeArena(options: ArenaOptions): Handle {
+  const shape = shapeOf(options);
+  return withChores([options.setup], (setup) => native.makeArena(shape, setup));
+}
+
+/** A scheduler that limits how many tasks execute, and where: a `tbb::task_arena`. Creating one starts nothing. */
 export class Arena implements AsyncDisposable {
   /** @internal */
   readonly handle: Handle;
   readonly #hasWorkers: boolean;
 
+  /** Throws if an option is out of range, or if this machine cannot meet a constraint. */
   constructor(options: ArenaOptions = {}) {
-    this.handle = wrappers.takeReceived() ?? native.makeArena(shapeOf(options));
+    this.handle = wrappers.takeReceived() ?? makeArena(options);
     this.#hasWorkers = native.reservedSlotsOf(this.handle) < Math.max(this.maxConcurrency, 2);
     wrappers.own(this, this.handle);
     wrappers.publish(this, this.handle);
@@ -43,11 +50,12 @@ export class Arena implements AsyncDisposable {
     return handle === NO_HANDLE ? undefined : wrap(handle);
   }
 
+  /** How many slots it has. */
   get maxConcurrency(): number {
     return native.maxConcurrencyOf(this.handle);
   }
 
-  /** Starts the arena and its lanes now, instead of on first use. */
+  /** Starts the arena and its lanes now, instead of on first use. Rejects if `setup` fails. */
   initialize(): Future<void> {
     ensureStarted();
     return new NativeFuture<undefined>(native.initialize(this.handle), { name: 'initialize()' });
@@ -58,12 +66,14 @@ export class Arena implements AsyncDisposable {
     native.setPaused(this.handle, true);
   }
 
+  /** Lets tasks start again after `pause`. */
   resume(): void {
     native.setPaused(this.handle, false);
   }
 
   /** Submits without entering the arena, and never blocks. */
   enqueue<A extends unknown[], R>(task: Task<A, R>, ...args: Args<A>): Future<Awaited<R>>;
+  /** Starts a member that a group has deferred, in this arena. */
   enqueue<R>(handle: TaskHandle<R>): Future<R>;
   enqueue(task: unknown, ...args: unknown[]): Future<unknown> {
     if (!this.#hasWorkers) {
@@ -96,6 +106,7 @@ export class Arena implements AsyncDisposable {
     return this.#endOfTasks('close()', native.close(this.handle));
   }
 
+  /** `close`, for `await using`. */
   async [Symbol.asyncDispose](): Promise<void> {
     await this.close();
   }

@@ -1,4 +1,4 @@
-import { send } from './codec/encode';
+import { send } from './codec/send';
 import { ReferenceKind, revivers, toReference, type Reference } from './codec/references';
 import type { Future } from './future';
 import type { Handle } from './native/addon';
@@ -26,15 +26,18 @@ export class AsyncValue<T> {
   readonly #handle: Handle;
   readonly #open = new Set<TurnRequest>();
 
+  /** Starts with a copy of `initial`. */
   constructor(initial: T) {
     this.#handle = wrappers.takeReceived() ?? makeAsyncValue(initial);
     wrappers.own(this, this.#handle);
   }
 
+  /** Asks for a turn that other readers may share. Pass it to a task, or await it and dispose of it. */
   read(): Future<{ readonly value: T } & Disposable> {
     return this.#ask(Access.Read);
   }
 
+  /** Asks for a turn alone. What `value` holds when the turn is released is the new value. */
   write(): Future<{ value: T } & Disposable> {
     return this.#ask(Access.Write);
   }

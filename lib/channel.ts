@@ -1,5 +1,6 @@
-import { Encoder, sendError } from './codec/encode';
+import { Encoder } from './codec/encode';
 import { ReferenceKind, revivers, toReference, type Reference } from './codec/references';
+import { sendError } from './codec/send';
 import { State, type Future } from './future';
 import { currentRunning, starterHandle } from './lane/running';
 import { NO_HANDLE, type Handle } from './native/addon';
@@ -43,14 +44,15 @@ export function stageValue(subject: { name: string }, channel: Handle, value: un
 
 const DONE: IteratorReturnResult<undefined> = Object.freeze({ done: true, value: undefined });
 
-/** Many senders, many receivers, first in first out. No value is lost or delivered twice. */
+/** A queue between threads: many senders, many receivers, first in first out. No value is lost or delivered twice. */
 export class Channel<T> implements Iterable<T>, AsyncIterable<T> {
   /** @internal */
   readonly handle: Handle;
 
-  /** Capacity 0, the default, hands each value straight to a receiver. */
+  /** Buffers `capacity` values. With 0, the default, it hands each value straight to a receiver. */
   constructor(capacity = 0) {
     if (capacity !== Infinity) checkCapacity(capacity, 'The capacity of a Channel');
+    words[Word.Starter] = starterHandle();
     this.handle = wrappers.takeReceived() ?? native.makeChannel(Math.min(capacity, Number.MAX_SAFE_INTEGER));
     wrappers.own(this, this.handle);
   }
@@ -65,7 +67,7 @@ export class Channel<T> implements Iterable<T>, AsyncIterable<T> {
     return future;
   }
 
-  /** Rejects with ChannelClosedError once the channel is closed and empty. */
+  /** Gives the next value. Rejects with ChannelClosedError once the channel is closed and empty. */
   recv(): Future<T> {
     return this.#receive();
   }
@@ -108,6 +110,7 @@ export class Channel<T> implements Iterable<T>, AsyncIterable<T> {
     return iterator;
   }
 
+  /** The same for `for await`, without blocking. */
   [Symbol.asyncIterator](): AsyncIterableIterator<T> {
     const pending = new Set<Exchange<T>>();
     let left = false;

@@ -1,4 +1,4 @@
-import { send, sendError } from './codec/encode';
+import { send, sendError } from './codec/send';
 import { ReferenceKind, revivers, toReference, type Reference } from './codec/references';
 import { Following } from './following';
 import type { Future } from './future';
@@ -18,11 +18,14 @@ export class Completer<T = void> {
   /** One for each task, so that each has its own copy of the value. */
   #futures: WeakMap<object, Future<T>> | undefined;
 
+  /** Its future is pending. Pass the completer itself to tasks. */
   constructor() {
+    words[Word.Starter] = starterHandle();
     this.#handle = wrappers.takeReceived() ?? native.makeCompleter();
     wrappers.own(this, this.#handle);
   }
 
+  /** Settles with the first `resolve` or `reject`. Each task gets its own copy of the value. */
   get future(): Future<T> {
     const user = currentRunning() ?? this;
     let future = (this.#futures ??= new WeakMap()).get(user);
@@ -33,7 +36,7 @@ export class Completer<T = void> {
     return future;
   }
 
-  /** Does nothing if the future has been settled. */
+  /** Fulfils the future with a copy of `value`, unless it has been settled. */
   resolve(value: T): void {
     if (native.isComplete(this.#handle)) return;
     placeTurns();
@@ -41,7 +44,7 @@ export class Completer<T = void> {
     native.complete(this.#handle, Outcome.Value);
   }
 
-  /** Does nothing if the future has been settled. */
+  /** Rejects the future with a copy of `error`, unless it has been settled. */
   reject(error: unknown): void {
     if (native.isComplete(this.#handle)) return;
     placeTurns();

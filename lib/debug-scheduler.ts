@@ -15,6 +15,7 @@ const wrappers = new Wrappers<DebugScheduler>(() => native.sweep());
 export class DebugScheduler {
   readonly #handle: Handle;
 
+  /** Without a `seed`, tasks that are waited for go first, and the rest in the order they were started. */
   constructor(options: { seed?: number } = {}) {
     checkOptions('new DebugScheduler()', options, { seed: integer(0, Number.MAX_SAFE_INTEGER) });
     this.#handle = native.makeDebugScheduler(options.seed);
@@ -25,6 +26,7 @@ export class DebugScheduler {
     return 'DebugScheduler';
   }
 
+  /** Runs a synchronous closure on the calling thread. What it starts belongs to this scheduler. */
   execute<R>(fn: () => R): R {
     return executeIn(this.#handle, fn);
   }

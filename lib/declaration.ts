@@ -1,7 +1,10 @@
 // How a lane recognises the function that another thread declared. It loads the same module and looks
 // for the call of `task` that stands in the same place. Counting the calls would not do: a module that
 // declares one task only on the main thread would shift the rest onto the wrong functions.
-import type { ModuleAddress } from './module-ref';
+import { fileURLToPath } from 'node:url';
+import { captureStack, type Caller } from './loading/call-stack';
+import { readSource } from './loading/source-files';
+import type { ModuleAddress, Place } from './module-ref';
 
 type Position = [line: number, column: number];
 
@@ -22,88 +25,84 @@ export interface Identity extends Mark {
   count: number;
 }
 
-const MOST_FRAMES = 8;
-/** Compilers map a call to either end of the word `task`. Two calls cannot stand this close. */
-const COLUMN_TOLERANCE = 8;
-
-type Caller = (...args: never) => unknown;
-
-function captureStack(above: Caller): { stack?: unknown } {
-  const { stackTraceLimit } = Error;
-  const holder = {};
-  Error.stackTraceLimit = MOST_FRAMES;
-  Error.captureStackTrace(holder, above);
-  Error.stackTraceLimit = stackTraceLimit;
-  return holder;
-}
-
-function captureFrames(above: Caller): NodeJS.CallSite[] {
-  // eslint-disable-next-line @typescript-eslint/unbound-method -- only put back
-  const { prepareStackTrace } = Error;
-  Error.prepareStackTrace = (_, frames) => frames;
-  try {
-    const { stack } = captureStack(above);
-    return Array.isArray(stack) ? (stack as NodeJS.CallSite[]) : [];
-  } finally {
-    Error.prepareStackTrace = prepareStackTrace;
-  }
-}
+/** A line of a stack trace. */
+const FRAME = /^\s*at (?:[^/\n]*? \(|async )?(.*):(\d+):(\d+)\)?$/gm;
+/** Compilers map a call to anywhere from the start of what is called to its parenthesis. */
+const CALLEE = /^[\p{ID_Continue}$]*(\s*[?!]?\.\s*[\p{ID_Continue}$]*)*\s*(<((?!>\s*\()[^])*>\s*)?$/u;
 
 /** A call of `task` on this thread. */
 export class Declaration {
+  readonly module: ModuleAddress;
+  readonly instance: object | undefined;
   readonly positions: Position[];
   /** Formatting a stack may load source maps, so it waits until the task is used. */
   private readonly unformatted: { stack?: unknown };
   private knownMark: Mark | undefined;
 
   constructor(
-    module: ModuleAddress,
+    { module, instance, frames }: Place,
     readonly fn: Caller,
     private readonly name: string | undefined,
     above: Caller,
   ) {
-    const frames = captureFrames(above);
-    const inModule = (frame?: NodeJS.CallSite): boolean =>
-      [module.url, module.file].includes(frame?.getFileName() ?? '');
-    const outermost = Math.max(frames.findLastIndex(inModule), 0);
-    this.positions = frames
-      .slice(0, outermost + 1)
-      .map((frame) => [frame.getLineNumber() ?? 0, frame.getColumnNumber() ?? 0]);
-    this.unformatted = captureStack(above);
+    this.module = module;
+    this.instance = instance;
+    this.positions = frames.map((frame) => [frame.getLineNumber() ?? 0, frame.getColumnNumber() ?? 0]);
+    this.unformatted = captureStack(above, frames.length);
+  }
+
+  /** After source maps. */
+  get sourceFrames(): { file: string; position: Position }[] {
+    return [...String(this.unformatted.stack).matchAll(FRAME)].map(([, file, line, column]) => ({
+      file: file.startsWith('file:') ? fileURLToPath(file) : file,
+      position: [Number(line), Number(column)],
+    }));
   }
 
   get mark(): Mark {
     return (this.knownMark ??= {
       positions: this.positions,
-      sourcePositions: [...String(this.unformatted.stack).matchAll(/:(\d+):(\d+)\)?$/gm)]
-        .slice(0, this.positions.length)
-        .map(([, line, column]) => [Number(line), Number(column)]),
+      sourcePositions: this.sourceFrames.map(({ position }) => position),
       code: this.fn.toString().replace(/[\s;,()'"]/g, ''),
       name: this.name,
     });
   }
 }
 
-function near(ours: Position[], theirs: Position[], tolerance: number): boolean {
-  const close = ([line, column]: Position, i: number): boolean =>
-    i >= theirs.length || (line === theirs[i][0] && Math.abs(column - theirs[i][1]) <= tolerance);
-  return ours.length > 0 && theirs.length > 0 && ours.every(close);
+/** One thread may see more calls than the other, such as that of a compiler's wrapper. */
+function coincide(ours: Position[], theirs: Position[]): boolean {
+  const equal = ([line, column]: Position, i: number): boolean =>
+    i >= theirs.length || (line === theirs[i][0] && column === theirs[i][1]);
+  return ours.length > 0 && theirs.length > 0 && ours.every(equal);
+}
+
+function isSameCall(file: string, ours: Position, theirs: Position): boolean {
+  const lines = readSource(file).split(/\r\n|[\n\r\u2028\u2029]/);
+  const offsetOf = ([line, column]: Position): number =>
+    lines.slice(0, line - 1).join('\n').length + (line > 1 ? 1 : 0) + column - 1;
+  const [start, end] = [offsetOf(ours), offsetOf(theirs)].sort((a, b) => a - b);
+  const text = lines.join('\n');
+  return start === end || (end <= text.length && CALLEE.test(text.slice(start, end)));
 }
 
 /** Those that stand in the same place, with the same code and name. Only they need their marks. */
 function findSame(mark: Mark, candidates: Declaration[]): Declaration[] {
-  const inPlace = candidates.filter(({ positions }) => near(positions, mark.positions, 0));
+  const inPlace = candidates.filter(({ positions }) => coincide(positions, mark.positions));
   return inPlace.filter((candidate) => candidate.mark.code === mark.code && candidate.mark.name === mark.name);
 }
 
 /** For a module that the threads have compiled in different ways. */
 function findSameInSource(mark: Mark, candidates: Declaration[]): Declaration[] {
-  return candidates.filter(
-    ({ mark: ours }) =>
+  const theirs = mark.sourcePositions;
+  return candidates.filter(({ mark: ours, sourceFrames }) => {
+    const common = sourceFrames.slice(0, theirs.length);
+    return (
       ours.name === mark.name &&
-      !near(ours.positions, mark.positions, 0) &&
-      near(ours.sourcePositions, mark.sourcePositions, COLUMN_TOLERANCE),
-  );
+      !coincide(ours.positions, mark.positions) &&
+      common.length > 0 &&
+      common.every(({ file, position }, i) => isSameCall(file, position, theirs[i]))
+    );
+  });
 }
 
 /** `siblings` are all the declarations of its module. */

@@ -1,6 +1,6 @@
 // Futures as arguments. Each leaves a gap in the list, whose last element says where the gaps are, and
 // the thread that runs the task fills them.
-import { send } from './codec/encode';
+import { send } from './codec/send';
 import { DeadlockError, withCode } from './errors';
 import { NativeFuture, State } from './future';
 import type { Running } from './lane/running';

@@ -4,30 +4,35 @@ function nameClass(errorClass: { prototype: Error }, name: string): void {
 
 /** A wait or a task took longer than its timeout. */
 export class TimeoutError extends Error {
+  /** `'ERR_TIMEOUT'`. */
   readonly code: string = 'ERR_TIMEOUT';
 }
 nameClass(TimeoutError, 'TimeoutError');
 
 /** The wait could never end. */
 export class DeadlockError extends Error {
+  /** `'ERR_DEADLOCK'`. */
   readonly code: string = 'ERR_DEADLOCK';
 }
 nameClass(DeadlockError, 'DeadlockError');
 
 /** The channel is closed: it takes no further value, and has none left. */
 export class ChannelClosedError extends Error {
+  /** `'ERR_CHANNEL_CLOSED'`. */
   readonly code: string = 'ERR_CHANNEL_CLOSED';
 }
 nameClass(ChannelClosedError, 'ChannelClosedError');
 
 /** A stated limit was reached. The message names the limit and the way out. */
 export class LimitError extends Error {
+  /** `'ERR_LIMIT'`. */
   readonly code: string = 'ERR_LIMIT';
 }
 nameClass(LimitError, 'LimitError');
 
 /** The task's thread died under it: process.exit, heap limit, an uncaught exception. */
 export class LaneLostError extends Error {
+  /** `'ERR_LANE_LOST'`. */
   readonly code: string = 'ERR_LANE_LOST';
 }
 nameClass(LaneLostError, 'LaneLostError');
@@ -55,3 +60,7 @@ export function warnOfObserver({ message, cause }: Error): void {
   const stack = (cause as Partial<Error> | null | undefined)?.stack;
   process.emitWarning(message, { code: OBSERVER_FAILED, detail: stack });
 }
+
+/** @internal */
+export const cancellationOf = (name: string, cause?: unknown): AbortError =>
+  new AbortError(`"${name}" was cancelled`, cause === undefined ? {} : { cause });

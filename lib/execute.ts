@@ -3,13 +3,12 @@ import { types } from 'node:util';
 import { LimitError } from './errors';
 import { starterHandle } from './lane/running';
 import { addon, type Handle } from './native/addon';
-import { native, words } from './native/connection';
+import { awaitTermination, native, words } from './native/connection';
 import { Wake, Word } from './native/protocol';
 import { enterObservers } from './observer';
 import { wrongType } from './options';
 import { ensureStarted } from './runtime';
 import { arenaClosed } from './spawn';
-import { awaitTermination } from './wait';
 
 export function isInside(scheduler: Handle): boolean {
   words[Word.Starter] = starterHandle();

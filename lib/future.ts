@@ -4,6 +4,7 @@ import { NO_HANDLE, type Handle } from './native/addon';
 import { native, reals, words } from './native/connection';
 import { Outcome, Real, Word } from './native/protocol';
 import { seat } from './native/seat';
+import type { Origin } from './origin';
 import { collectResults, expectResult, type Recipient } from './results';
 
 /**
@@ -15,7 +16,9 @@ import { collectResults, expectResult, type Recipient } from './results';
  * real promise only when `then` is called.
  */
 export interface Future<T> extends Promise<T> {
+  /** For a task, its number in errors and snapshots. */
   readonly id: number;
+  /** Whether it has settled, and how. */
   readonly state: 'pending' | 'fulfilled' | 'rejected';
   /**
    * A queued task never starts. A running one sees its signal abort and its waits throw; the future
@@ -67,6 +70,7 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
   cancelReason: unknown = undefined;
   /** The task that started this one and is cancelled with it, if there is such. */
   parent: Running | undefined = undefined;
+  origin: Origin | undefined = undefined;
   protected observed = false;
   private promise: Promise<T> | undefined = undefined;
   private resolve: ((value: unknown) => void) | undefined = undefined;
@@ -152,6 +156,9 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
   /** Throws if the caller's wait could never end. */
   checkMayWait?(blocking: boolean): void;
 
+  /** Is called once it has its result, and must not run the user's code. */
+  whenSettled?(): void;
+
   /** For a request: its waiter has given up. */
   withdraw?(): void;
 
@@ -211,8 +218,10 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
 
   onValue(value: unknown): void {
     this.handle = NO_HANDLE;
+    this.origin = undefined;
     this.status = State.Fulfilled;
     this.value = value;
+    this.whenSettled?.();
     this.resolve?.(value);
   }
 
@@ -224,6 +233,7 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
     if (outcome <= Outcome.Cancelled) this.handle = NO_HANDLE;
     else if (this.observed) this.reportObserved();
     else this.awaitObserver();
+    this.whenSettled?.();
     this.reject?.(error);
   }
 

@@ -1,16 +1,24 @@
 import { createRequire } from 'node:module';
 import { withCode } from './errors';
+import { captureFrames } from './loading/call-stack';
+import { isDependency } from './loading/source-files';
+import { isTestFile } from './loading/test-runner';
 import { isAnyLane } from './native/seat';
 
-let asked = false;
+/** That a dependency guards its own code says nothing about the project's. */
+const asked = { byProject: false, byDependency: false };
 
 /**
  * False on a lane. An entry file that declares tasks keeps its start-up code under `if (isMain())`.
  * If it never asks, starting one of its tasks throws before any lane has run that code again.
  */
 export function isMain(): boolean {
-  asked = true;
-  return !isAnyLane;
+  if (isAnyLane) return false;
+  if (!asked.byProject) {
+    const caller = captureFrames(isMain, 1).at(0)?.getFileName() ?? '';
+    asked[isDependency(caller) ? 'byDependency' : 'byProject'] = true;
+  }
+  return true;
 }
 
 function entryFile(): string | undefined {
@@ -21,11 +29,14 @@ function entryFile(): string | undefined {
   }
 }
 
-/** @internal Throws if lanes would run the program's start-up code by loading `file`. */
+/** @internal Throws if lanes would run the program's start-up code, or its tests, by loading `file`. */
 export function checkLanesMayLoad(file: string, taskName: string): void {
-  if (asked || isAnyLane || file !== entryFile()) return;
+  if (isAnyLane || asked[isDependency(file) ? 'byDependency' : 'byProject']) return;
+  const isTest = isTestFile(file);
+  if (!isTest && file !== entryFile()) return;
   const message =
-    `Task "${taskName}" is declared in the program's entry file, ${file}, which every lane has to load. ` +
-    'Put the start-up code under `if (isMain()) { … }`, or move the task to a module of its own';
+    `Task "${taskName}" is declared in ${isTest ? 'a test file' : "the program's entry file"}, ${file}, which every lane has to load. ` +
+    (isTest ? 'Move' : 'Put the start-up code under `if (isMain()) { … }`, or move') +
+    ' the task to a module of its own';
   throw withCode(new Error(message), 'ERR_ENTRY_NOT_GUARDED');
 }

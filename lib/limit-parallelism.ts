@@ -1,17 +1,14 @@
-import { NO_HANDLE } from './native/addon';
 import { native } from './native/connection';
+import { disposableOf } from './native/wrappers';
 import { integer } from './options';
 
 const MOST = 2 ** 31 - 1;
 
-/** At most n queued tasks execute at once over all arenas of the process. The smallest live limit wins. */
+/**
+ * Lets at most `n` tasks execute at once over all arenas of the process, until the result is disposed of. The smallest
+ * live limit wins.
+ */
 export function limitParallelism(n: number): Disposable {
   integer(1, MOST)(n, 'The argument of limitParallelism()');
-  let handle = native.limitParallelism(n);
-  return {
-    [Symbol.dispose]() {
-      if (handle !== NO_HANDLE) native.release(handle);
-      handle = NO_HANDLE;
-    },
-  };
+  return disposableOf(native.limitParallelism(n));
 }

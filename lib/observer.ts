@@ -1,42 +1,43 @@
 // Lanes run an arena's observers as tasks of their own. This is the rest: adding one, and running them
 // on a thread that enters through `execute`.
-import { send } from './codec/encode';
+import { checkChore, withChores } from './chore';
+import { decodeShelved } from './codec/decode';
 import { observerFailure, warnOfObserver } from './errors';
 import { requireFunction } from './lane/modules';
-import type { Handle } from './native/addon';
+import type { Chore, Handle } from './native/addon';
 import { native } from './native/connection';
 import { checkOptions } from './options';
-import { TaskDefinition, notATask, notJavaScript, type Task } from './task';
+import type { Task } from './task';
 import { functionById } from './task-function';
 
+/** The tasks that `arena.observe` runs. That can be often, so keep both cheap. */
 export interface ArenaObserver {
+  /** Runs on a thread before its first task of the arena. */
   onEntry?: Task<[]>;
+  /** Runs on a thread when it has run out of work there, or the observer has been disposed of. */
   onExit?: Task<[]>;
-}
-
-function checkTask(value: unknown): void {
-  if (!(value instanceof TaskDefinition)) throw notATask(value);
-  if (value.source.isNative) throw notJavaScript(value, 'be an observer, which prepares a lane');
 }
 
 /** @internal Returns the observer's number. */
 export function addObserver(arena: Handle, observer: ArenaObserver): number {
-  checkOptions('observe()', observer, { onEntry: checkTask, onExit: checkTask });
-  const [onEntry, onExit] = [observer.onEntry, observer.onExit].map((task) =>
-    (task as TaskDefinition | undefined)?.source.ensureId(),
+  checkOptions('observe()', observer, { onEntry: checkChore, onExit: checkChore });
+  return withChores([observer.onEntry, observer.onExit], (onEntry, onExit) =>
+    native.addObserver(arena, onEntry, onExit),
   );
-  send({ name: 'observe()' }, 'arguments', []);
-  return native.addObserver(arena, onEntry, onExit);
 }
 
-function call(functionId: number): void {
-  if (functionId < 0) return;
+function call(chore: Chore | undefined): void {
+  if (!chore) return;
+  const [functionId, shelf] = chore;
   const source = functionById(functionId);
   const report = (error: unknown): void => warnOfObserver(observerFailure(source.name, error));
   try {
-    Promise.resolve(requireFunction(source)()).catch(report);
+    const [args] = decodeShelved(shelf, 0, 1, true, []) as [unknown[]];
+    Promise.resolve(requireFunction(source)(...args)).catch(report);
   } catch (error) {
     report(error);
+  } finally {
+    native.release(shelf);
   }
 }
 

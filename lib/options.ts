@@ -13,7 +13,7 @@ export function wrongType(what: string, expected: string, value: unknown): TypeE
 /** Checks one option, which is not undefined. */
 export type Check = (value: unknown, name: string) => void;
 
-export function ofType(type: 'boolean' | 'string'): Check {
+export function ofType(type: 'boolean' | 'string' | 'function'): Check {
   return (value, name) => {
     if (typeof value !== type) throw wrongType(name, `a ${type}`, value);
   };
@@ -25,7 +25,7 @@ export function oneOf(choices: string[]): Check {
   };
 }
 
-function numberThat(fits: (value: number) => boolean, expected: string): Check {
+export function numberThat(fits: (value: number) => boolean, expected: string): Check {
   return (value, name) => {
     if (typeof value !== 'number') throw wrongType(name, expected, value);
     if (!fits(value))

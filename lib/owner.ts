@@ -1,10 +1,13 @@
 // The owner's side of the addon's hooks.
+import { relayParcel } from './codec/relay';
 import { OBSERVER_FAILED, warnOfObserver } from './errors';
 import { NativeFuture } from './future';
 import { startLane, terminateLane } from './lane/start';
+import { endWithTestFile } from './loading/sandbox';
 import { hooks, native, words } from './native/connection';
 import { Word } from './native/protocol';
 import { collectResults, deliverResults } from './results';
+import { shutdown } from './runtime';
 
 const UNOBSERVED = { name: 'a task that nothing waited for' };
 
@@ -30,6 +33,8 @@ export function becomeOwner(): void {
   hooks.serve = serve;
   hooks.startLane = startLane;
   hooks.terminateLane = terminateLane;
+  endWithTestFile(shutdown, native.serveOwner);
+  hooks.relay = relayParcel;
   process.on('beforeExit', () => rejectUnobserved(true));
   process.on('exit', () => native.prepareForExit());
 }

@@ -7,16 +7,19 @@ import {
   LaneLostError,
   LimitError,
   TimeoutError,
+  cancellationOf,
   withCode,
 } from './errors';
 import type { Handle } from './native/addon';
 import { HEADER_BYTES, incoming, incomingWords, native, words } from './native/connection';
 import { Header, Outcome, Word } from './native/protocol';
+import { appendOrigin, type Origin } from './origin';
 
 /** Neither method may run the user's code: the mailbox holds further results. */
 export interface Recipient {
   readonly subject: { readonly name: string };
   readonly cancelReason: unknown;
+  readonly origin?: Origin;
   onValue(value: unknown): void;
   /** After an outcome beyond Cancelled, the recipient has to release the handle. */
   onError(error: unknown, outcome: Outcome): void;
@@ -63,10 +66,7 @@ function readChoice(header: number): { key: string; value: unknown } {
 }
 
 function cancellation({ subject, cancelReason }: Recipient, header: number): Error {
-  const error = new AbortError(
-    `"${subject.name}" was cancelled`,
-    cancelReason === undefined ? {} : { cause: cancelReason },
-  );
+  const error = cancellationOf(subject.name, cancelReason);
   if (incomingWords[header + Header.Size] + incomingWords[header + Header.Attachments] === 0) return error;
   const thrown = decodeValue(header);
   return thrown instanceof AbortError ? error : Object.assign(error, { suppressed: thrown });
@@ -103,8 +103,9 @@ function deliver(recipient: Recipient, header: number): void {
   let fulfilled = outcome < Outcome.Cancelled;
   try {
     value = fulfilled ? readValue(header) : errorOf(recipient, outcome, header);
+    if (outcome > Outcome.Cancelled && recipient.origin) appendOrigin(value, recipient.subject.name, recipient.origin);
   } catch (error) {
-    // Out of stack or memory.
+    // Out of stack or memory, or a port has gone to another reader.
     value = error;
     fulfilled = false;
   }

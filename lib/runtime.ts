@@ -1,56 +1,89 @@
-import { availableParallelism } from 'node:os';
+import type { ResourceLimits } from 'node:worker_threads';
+import { memoryLimit, usableCpus } from './container';
+import { traceIfAskedTo } from './diagnostics/trace';
 import { DeadlockError, withCode } from './errors';
 import { NativeFuture, type Future } from './future';
-import { joinEndedLanes } from './lane/start';
+import { joinEndedLanes, limitLanes } from './lane/start';
 import { addon } from './native/addon';
 import { native } from './native/connection';
 import type { Outcome } from './native/protocol';
 import { seat } from './native/seat';
-import { checkOptions, integer, milliseconds, millisecondsFrom } from './options';
+import { checkOptions, integer, milliseconds, millisecondsFrom, numberThat } from './options';
 
+/** The options of `init`. */
 export interface RuntimeOptions {
-  /** Green-thread workers, and the default arena's slots. Default: the CPUs that this process may use. */
+  /** Slots of the green scheduler and of the default arena. Default: the CPUs that affinity and quota allow. */
   workers?: number;
-  /** The time slice of the green scheduler. Default 10; Infinity turns preemption off. */
+  /** Milliseconds in a time slice of the green scheduler. Default 10; Infinity turns preemption off. */
   quantum?: number;
   /** Bytes of stack for a native task. Default 256 KiB. */
   stackSize?: number;
-  /** Most JavaScript threads alive at once. Default max(32, 4 × workers). */
+  /** Most JavaScript threads alive at once. Default max(32, 4 × workers), less where memory is limited. */
   maxLanes?: number;
-  /** A lane idle for this long exits. Default 30 000. */
+  /** A lane that has been idle for this many milliseconds exits. Default 30 000. */
   idleTimeout?: number;
+  /** Most tasks waiting to start; one more is a LimitError. Default 10 000 000. */
+  maxQueued?: number;
+  /** Of each lane. A lane that reaches them dies, and its tasks fail with LaneLostError. */
+  resourceLimits?: ResourceLimits;
+  /** A lane whose heap holds more bytes than this is replaced between tasks. */
+  recycleAbove?: number;
 }
 
 const KIBIBYTE = 1024;
+/** An empty lane takes a third of this. */
+const MEMORY_FOR_LANE = 48 * KIBIBYTE ** 2;
+/** Fewer leave none in reserve for the tasks that others wait for. */
+const LEAST_DEFAULT_LANES = 4;
+
+const megabytes = numberThat((value) => value > 0 && value < Infinity, 'a number of megabytes above 0');
+const RESOURCE_CHECKS = {
+  maxOldGenerationSizeMb: megabytes,
+  maxYoungGenerationSizeMb: megabytes,
+  codeRangeSizeMb: megabytes,
+  stackSizeMb: megabytes,
+};
 
 /** The runtime is known to be running, and no shutdown is on its way. */
 let running = seat !== undefined;
 let shutdowns = 0;
 
-function start({
-  workers = availableParallelism(),
-  quantum = 10,
-  stackSize = 256 * KIBIBYTE,
-  maxLanes,
-  idleTimeout = 30_000,
-}: RuntimeOptions): boolean {
-  maxLanes ??= Math.min(Math.max(32, 4 * workers), addon.mostLanes);
-  const started = native.start({ workers, quantum, stackSize, maxLanes, idleTimeout });
+function start(
+  {
+    workers = usableCpus(),
+    quantum = 10,
+    stackSize = 256 * KIBIBYTE,
+    maxLanes,
+    idleTimeout = 30_000,
+    maxQueued = 10_000_000,
+    resourceLimits,
+    recycleAbove,
+  }: RuntimeOptions,
+  isChosen: boolean,
+): boolean {
+  const lanesThatFit = Math.max(Math.floor(memoryLimit() / MEMORY_FOR_LANE), LEAST_DEFAULT_LANES);
+  maxLanes ??= Math.min(Math.max(32, 4 * workers), lanesThatFit, addon.mostLanes);
+  const started = native.start({ workers, quantum, stackSize, maxLanes, idleTimeout, maxQueued, isChosen });
+  if (started) limitLanes({ ...resourceLimits }, recycleAbove);
+  if (started) traceIfAskedTo();
   running = shutdowns === 0;
   return started;
 }
 
 /** @internal */
 export function ensureStarted(): void {
-  if (!running) start({});
+  if (!running) start({}, false);
 }
 
 /** @internal */
 export function defaultSlots(): number {
-  return running ? native.workers() : availableParallelism();
+  return running ? native.workers() : usableCpus();
 }
 
-/** Optional: the first task starts the runtime with defaults. Throws if it is already running. */
+/**
+ * Sets the options of the runtime, which the first task would otherwise start with defaults. Throws if it is already
+ * running, unless only for arenas.
+ */
 export function init(options: RuntimeOptions = {}): void {
   checkOptions('init()', options, {
     workers: integer(1, addon.mostSlots),
@@ -58,8 +91,11 @@ export function init(options: RuntimeOptions = {}): void {
     stackSize: integer(16 * KIBIBYTE, KIBIBYTE ** 3),
     maxLanes: integer(1, addon.mostLanes),
     idleTimeout: milliseconds,
+    maxQueued: integer(1, Number.MAX_SAFE_INTEGER),
+    resourceLimits: (limits) => checkOptions('resourceLimits', limits as ResourceLimits, RESOURCE_CHECKS),
+    recycleAbove: integer(1, Number.MAX_SAFE_INTEGER),
   });
-  if (!seat && start(options)) return;
+  if (!seat && start(options, shutdowns === 0)) return;
   const advice = seat
     ? 'This code is running on a lane: put it under `if (isMain())`'
     : 'Call it before the first task, or after shutdown() has finished';

@@ -11,9 +11,11 @@ import { Sleep } from './sleep';
 import { TurnRequest, placeTurns } from './turn';
 
 /* eslint-disable @typescript-eslint/no-explicit-any -- a Channel is invariant in its values */
+/** A channel to receive from, a value to send, or any future but that of `send`, `recv` or `select`. */
 export type SelectCase = Channel<any> | { send: Channel<any>; value: unknown } | Future<unknown>;
 /* eslint-enable @typescript-eslint/no-explicit-any */
 
+/** The case of a `select` that completed: its key, and what it received or settled with. */
 export type Selected<C> = {
   [K in keyof C]: { key: K; value: C[K] extends Channel<infer T> | Future<infer T> ? T : undefined };
 }[keyof C];

@@ -14,7 +14,10 @@ export type TypedArray =
   | BigInt64Array
   | BigUint64Array;
 
-/** A copy in memory that all threads see. A view on a SharedArrayBuffer is shared already, and needs none. */
+/**
+ * Copies a typed array into memory that all threads see. A view on a SharedArrayBuffer is shared already, and needs no
+ * copy.
+ */
 export function sharedCopy<T extends TypedArray>(array: T): T {
   if (!typedArrayName(array)) throw wrongType('The argument of sharedCopy()', 'a typed array', array);
   const memory = new SharedArrayBuffer(array.byteLength);

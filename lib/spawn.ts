@@ -1,19 +1,27 @@
 import { Encoder } from './codec/encode';
 import { Dependencies, hasFutures } from './dependencies';
-import { withCode } from './errors';
+import { LimitError, withCode } from './errors';
 import { NativeFuture, type Future } from './future';
 import { currentRunning, starterHandle } from './lane/running';
 import { NO_HANDLE, type Handle } from './native/addon';
 import { native, words } from './native/connection';
-import { TaskFlag, Word } from './native/protocol';
+import { Destination, TaskFlag, Word } from './native/protocol';
+import { recordOrigin } from './origin';
 import { ensureStarted } from './runtime';
 import { SignalledFuture } from './signalled';
-import { TaskDefinition, notATask, type Args, type Task, type TaskOptions } from './task';
+import { definitionOf, type Args, type Task, type TaskDefinition, type TaskOptions } from './task';
+import { currentLocals } from './task-local';
 import { placeTurns } from './turn';
 
 /** @internal */
 export function arenaClosed(action: string): Error {
   return withCode(new Error(`Cannot ${action}: the arena is closed. Use a new Arena`), 'ERR_ARENA_CLOSED');
+}
+
+/** @internal For a task that the addon has just refused. */
+export function refusal(name: string): Error {
+  const limit = native.refusal();
+  return limit ? new LimitError(`Cannot start "${name}": ${limit}`) : arenaClosed(`start "${name}"`);
 }
 
 /** @internal Tells the next call to the addon where a task is to go. */
@@ -23,8 +31,11 @@ export function place(scheduler: Handle, group: Handle): void {
   words[Word.Group] = group;
 }
 
-/** @internal In the place of a scheduler: the task is held until its handle is run. */
-export const DEFERRED = -2;
+/** @internal Before a call gives anything away. If the task is not started after all, call `native.forgoAdmission`. */
+export function checkAdmission(name: string, scheduler: Handle, group: Handle): void {
+  place(scheduler, group);
+  if (!native.admits()) throw refusal(name);
+}
 
 function stageDetails({ name, timeout, grace }: TaskOptions, aborted: boolean): void {
   if (name !== undefined) native.nameNextTask(name);
@@ -33,53 +44,59 @@ function stageDetails({ name, timeout, grace }: TaskOptions, aborted: boolean): 
 }
 
 function submit<R>(
-  task: unknown,
+  task: TaskDefinition,
   args: unknown[],
   scheduler: Handle,
   group: Handle,
   dependencies?: Dependencies,
 ): NativeFuture<R> {
-  if (!(task instanceof TaskDefinition)) throw notATask(task);
   const functionId = task.source.ensureId();
   ensureStarted();
-  const deferred = scheduler === DEFERRED;
+  const deferred = scheduler === (Destination.Deferred as Handle);
+  const inherited = currentLocals();
+  const locals = inherited && !task.source.isNative ? inherited : undefined;
 
   const aborted = task.hasDetails && task.options.signal?.aborted === true;
+  const flags = task.flags | (dependencies ? TaskFlag.HasDependencies : 0) | (locals ? TaskFlag.HasLocals : 0);
   const encoder = Encoder.begin(task, 'arguments');
   try {
-    encoder.list(args, 0);
+    encoder.list(args, 0, locals ? 1 : 0);
+    if (locals) encoder.named('TaskLocal', locals);
     // A refused call must leave the caller its buffers, and its futures unobserved.
-    if (!deferred && (encoder.moves || dependencies)) {
-      place(scheduler, group);
-      if (!native.admits()) throw arenaClosed(`start "${task.name}"`);
-    }
+    if (encoder.moves || dependencies) checkAdmission(task.name, scheduler, group);
     dependencies?.stage(task);
     // A task that shares nothing with its caller cannot notice a turn, which may be an argument of an outer call.
     if (encoder.shares) placeTurns();
     encoder.commit();
+  } catch (error) {
+    native.forgoAdmission();
+    throw error;
   } finally {
     encoder.end();
   }
-  place(deferred ? NO_HANDLE : scheduler, group);
+  place(scheduler, group);
   words[Word.Function] = functionId;
-  words[Word.Flags] = dependencies ? task.flags | TaskFlag.HasDependencies : task.flags;
+  words[Word.Flags] = flags;
   if (task.hasDetails) stageDetails(task.options, aborted);
   if (deferred) native.defer();
   else native.spawn();
   const handle = words[Word.Handle];
-  if (handle === NO_HANDLE) throw arenaClosed(`start "${task.name}"`);
+  if (handle === NO_HANDLE) throw refusal(task.name);
   const signal = task.hasDetails && task.options.signal;
   const future = signal ? new SignalledFuture<R>(handle, task, signal) : new NativeFuture<R>(handle, task);
   if (group === NO_HANDLE && !task.options.detached) future.parent = currentRunning();
+  if (!(task.flags & TaskFlag.Piece)) future.origin = recordOrigin(startTask);
   return future;
 }
 
 /** @internal The one way in which tasks are made. */
-export function startTask<R>(task: unknown, args: unknown[], scheduler: Handle, group: Handle): NativeFuture<R> {
-  if (!hasFutures(args)) return submit(task, args, scheduler, group);
+export function startTask<R>(task: unknown, given: unknown[], scheduler: Handle, group: Handle): NativeFuture<R> {
+  const leading = (task as Partial<TaskDefinition> | null | undefined)?.leading;
+  const args = leading?.length ? [...leading, ...given] : given;
+  if (!hasFutures(args)) return submit(definitionOf(task), args, scheduler, group);
   const dependencies = new Dependencies(args);
   try {
-    const future = submit<R>(task, dependencies.makeArguments(), scheduler, group, dependencies);
+    const future = submit<R>(definitionOf(task), dependencies.makeArguments(), scheduler, group, dependencies);
     dependencies.accept(future);
     return future;
   } catch (error) {

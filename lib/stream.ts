@@ -1,14 +1,15 @@
 // A stream is a task that sends what its generator yields into a channel, which closes when the task ends.
 import { types } from 'node:util';
 import { Channel } from './channel';
+import { defineDerived } from './derived';
 import type { NativeFuture } from './future';
-import { producers } from './lane/modules';
 import { currentRunning } from './lane/running';
 import { NO_HANDLE } from './native/addon';
 import { native } from './native/connection';
+import { TaskFlag } from './native/protocol';
 import { wrongType } from './options';
 import { startTask } from './spawn';
-import { TaskDefinition, type Args, type Task } from './task';
+import { TaskDefinition, notJavaScript, type Args, type Task } from './task';
 import { wait } from './wait';
 
 /** How many values the generator may be ahead, besides the one that it is sending. */
@@ -24,7 +25,7 @@ async function drain(made: unknown, into: Channel<unknown>): Promise<void> {
   for await (const item of items as AsyncIterable<unknown>) await into.send(item);
 }
 
-producers.wrap = (fn) => {
+const deriveProducer = defineDerived('stream', (fn) => {
   if (types.isAsyncFunction(fn)) return async (...args) => drain(fn(...args.slice(0, -1)), args.at(-1) as never);
   return (...args) => {
     const into = args.pop() as Channel<unknown>;
@@ -33,7 +34,19 @@ producers.wrap = (fn) => {
     for (const item of items as Iterable<unknown>) wait(into.send(item));
     return undefined;
   };
-};
+});
+
+function producerOf(task: TaskDefinition): TaskDefinition {
+  const { source, options, leading } = task;
+  if (source.isNative) throw notJavaScript(task, 'be a stream. Give it a Channel to send into');
+  // A stream that nobody reads would otherwise keep the process alive for ever.
+  return new TaskDefinition(
+    deriveProducer([source], () => source.name),
+    options,
+    leading,
+    TaskFlag.Background,
+  );
+}
 
 const dropped = new FinalizationRegistry<NativeFuture>((producer) => producer.cancel());
 
@@ -67,6 +80,12 @@ class Stream<Y> implements Iterable<Y>, AsyncIterable<Y> {
     this.#producer.cancel();
   }
 
+  /** Once it is cancelled or has closed the channel, the process has to stay for the producer. */
+  #ending(): NativeFuture {
+    if (this.#producer.handle !== NO_HANDLE) native.keepAliveFor(this.#producer.handle);
+    return this.#producer;
+  }
+
   *[Symbol.iterator](): Generator<Y, void> {
     if (this.#over) return;
     currentRunning()?.checkMayBlock();
@@ -91,9 +110,7 @@ class Stream<Y> implements Iterable<Y>, AsyncIterable<Y> {
     const leave = async (): Promise<IteratorResult<Y>> => {
       this.#stop();
       await values.return?.();
-      // A receive is what keeps the process alive until the producer has ended.
-      await drainQuietly(this.#channel);
-      await this.#producer.catch(() => undefined);
+      await this.#ending().catch(() => undefined);
       return { done: true, value: undefined };
     };
     const next = async (): Promise<IteratorResult<Y>> => {
@@ -102,19 +119,11 @@ class Stream<Y> implements Iterable<Y>, AsyncIterable<Y> {
       if (!result.done || (this.#over as boolean)) return result;
       this.#over = true;
       this.#forget?.();
-      await this.#producer;
+      await this.#ending();
       return result;
     };
     const iterator = { next, return: leave, [Symbol.asyncIterator]: (): AsyncIterableIterator<Y> => iterator };
     return iterator;
-  }
-}
-
-async function drainQuietly(channel: Channel<unknown>): Promise<void> {
-  try {
-    for (;;) await channel.recv();
-  } catch {
-    // It is closed, or the reader is cancelled.
   }
 }
 
@@ -124,7 +133,7 @@ export function stream<A extends unknown[], Y>(
   ...args: Args<A>
 ): Iterable<Y> & AsyncIterable<Y> {
   const channel = new Channel<Y>(AHEAD);
-  const definition: unknown = task instanceof TaskDefinition ? task.asProducer() : task;
+  const definition: unknown = task instanceof TaskDefinition ? producerOf(task) : task;
   const producer = startTask(definition, [...args, channel], NO_HANDLE, NO_HANDLE);
   native.closeAfter(channel.handle, producer.handle);
   return new Stream(channel, producer);

@@ -2,16 +2,24 @@ import { basename } from 'node:path';
 import { types } from 'node:util';
 import { Declaration, identify, recognise, type Identity } from './declaration';
 import { checkLanesMayLoad } from './is-main';
+import { loadersOf, type Loaders } from './loading/loaders';
 import type { ModuleAddress } from './module-ref';
 import { native } from './native/connection';
 import { Trait } from './native/protocol';
 
 export type AnyFunction = (...args: unknown[]) => unknown;
 
-/** Tells any thread where a function is. */
-export type Address = { name: string; module: ModuleAddress; produces?: true } & (
+/** Tells any thread where a function of the user's is. */
+export type Address = { name: string; module: ModuleAddress; loaders?: Loaders } & (
   { identity: Identity } | { specifier: string; exportName: string }
 );
+
+/** Tells it how to make one of the library's, from the functions with these ids. */
+export interface Recipe {
+  name: string;
+  kind: string;
+  parts: number[];
+}
 
 /** This thread's view of a function that tasks call. */
 export class TaskFunction {
@@ -21,13 +29,13 @@ export class TaskFunction {
   fn: AnyFunction | undefined = undefined;
   /** What this thread has told the runtime. */
   private traits = 0;
-  private knownAddress: Address | undefined = undefined;
+  private knownAddress: Address | Recipe | undefined = undefined;
   private knownName: string | undefined = undefined;
-  private knownProducer: TaskFunction | undefined = undefined;
+  private knownToBeNative: boolean | undefined = undefined;
 
-  constructor(private readonly describe: () => Address) {}
+  constructor(private readonly describe: () => Address | Recipe) {}
 
-  get address(): Address {
+  get address(): Address | Recipe {
     return (this.knownAddress ??= this.describe());
   }
 
@@ -37,12 +45,7 @@ export class TaskFunction {
 
   /** It has no address: it is known to every thread by its id alone. */
   get isNative(): boolean {
-    return this.id >= 0 && native.addressOf(this.id) === '';
-  }
-
-  /** The function that sends what this one yields into a stream. */
-  get producer(): TaskFunction {
-    return (this.knownProducer ??= new TaskFunction(() => ({ ...this.address, produces: true })));
+    return (this.knownToBeNative ??= this.id >= 0 && native.addressOf(this.id) === '');
   }
 
   ensureId(): number {
@@ -80,39 +83,47 @@ const byId: (TaskFunction | undefined)[] = [];
 export function functionById(id: number): TaskFunction {
   let known = byId[id];
   if (!known) {
-    known = byId[id] = new TaskFunction(() => JSON.parse(native.addressOf(id)) as Address);
+    known = byId[id] = new TaskFunction(() => JSON.parse(native.addressOf(id)) as Address | Recipe);
     known.id = id;
   }
   return known;
 }
 
 interface DeclaringModule {
-  /** Tells a second evaluation of a CommonJS module from the first. */
   instance: object | undefined;
+  loaders?: Loaders;
   functions: Map<Declaration, TaskFunction>;
 }
 
 const modules = new Map<string, DeclaringModule>();
 
-export function declareFunction(
-  module: ModuleAddress,
-  instance: object | undefined,
-  declaration: Declaration,
-): TaskFunction {
+function evaluationOf({ module, instance }: Declaration): DeclaringModule {
   let declaring = modules.get(module.url);
-  if (!declaring || declaring.instance !== instance) {
+  // In a bundle, only some of the calls may be given the real `module`.
+  if (!declaring || (instance && (declaring.instance ??= instance) !== instance)) {
     modules.set(module.url, (declaring = { instance, functions: new Map() }));
   }
+  return declaring;
+}
+
+export function declareFunction(declaration: Declaration): TaskFunction {
+  const { module } = declaration;
+  const declaring = evaluationOf(declaration);
   const { functions } = declaring;
   const declared = new TaskFunction(() => {
     const identity = identify(declaration, [...functions.keys()]);
     const position = identity.sourcePositions.at(0) ?? [];
     const name = identity.name ?? (declaration.fn.name || [basename(module.file), ...position].join(':'));
-    return { name, module, identity };
+    return { name, module, loaders: (declaring.loaders ??= loadersOf(module)), identity };
   });
   declared.fn = declaration.fn as AnyFunction;
   functions.set(declaration, declared);
   return declared;
+}
+
+export function importFunction(module: ModuleAddress, specifier: string, exportName: string): TaskFunction {
+  const name = exportName === 'default' ? specifier : exportName;
+  return new TaskFunction(() => ({ name, module, loaders: loadersOf(module, specifier), specifier, exportName }));
 }
 
 /** The function that this thread's copy of the module has declared with that identity. */

@@ -4,34 +4,38 @@ import type { Future } from './future';
 import { currentRunning, starterHandle } from './lane/running';
 import { NO_HANDLE, type Handle } from './native/addon';
 import { native, words } from './native/connection';
-import { Word } from './native/protocol';
+import { Destination, Word } from './native/protocol';
 import { Wrappers } from './native/wrappers';
 import { Request } from './request';
-import { DEFERRED, startTask } from './spawn';
+import { startTask } from './spawn';
 import type { Args, Task } from './task';
 import { Deferred, DeferredHandle, type TaskHandle } from './task-handle';
 import { wait } from './wait';
 
+/** How a group ended, if no member failed. */
 export type GroupStatus = 'complete' | 'cancelled';
 
 const wrappers = new Wrappers<TaskGroup>();
 const JOIN = { name: 'TaskGroup.join()' };
 
 /**
- * A tbb::task_group. Its tasks run in the current arena, else in the default one. Whoever adds them,
- * they are children of the task that made the group.
+ * A set of tasks to join or cancel together: a `tbb::task_group`. They run in the current arena, else in the default
+ * one. Whoever adds them, they are children of the task that made the group.
  */
 export class TaskGroup {
   readonly #handle: Handle;
   #unscheduled: Set<Deferred> | undefined;
 
+  /** Makes an empty group. */
   constructor() {
     words[Word.Starter] = starterHandle();
     this.#handle = wrappers.takeReceived() ?? native.makeGroup();
     wrappers.own(this, this.#handle);
   }
 
+  /** Adds a member and starts it. */
   run<A extends unknown[], R>(task: Task<A, R>, ...args: Args<A>): Future<Awaited<R>>;
+  /** Starts a member that this group has deferred. */
   run<R>(handle: TaskHandle<R>): Future<R>;
   run(task: unknown, ...args: unknown[]): Future<unknown> {
     if (!(task instanceof DeferredHandle)) return startTask(task, args, NO_HANDLE, this.#handle);
@@ -44,7 +48,7 @@ export class TaskGroup {
 
   /** Adds a member that starts only when its handle is given to `run` or to an arena's `enqueue`. */
   defer<A extends unknown[], R>(task: Task<A, R>, ...args: Args<A>): TaskHandle<Awaited<R>> {
-    const future = startTask<never>(task, args, DEFERRED, this.#handle);
+    const future = startTask<never>(task, args, Destination.Deferred, this.#handle);
     return new DeferredHandle(new Deferred(future, (this.#unscheduled ??= new Set())), this, this.#handle);
   }
 
@@ -66,6 +70,7 @@ export class TaskGroup {
     return wait(this.join());
   }
 
+  /** `run`, then `wait`. */
   runAndWait<A extends unknown[]>(task: Task<A>, ...args: Args<A>): GroupStatus {
     void this.run(task, ...args);
     return this.wait();

@@ -4,11 +4,12 @@ import { currentRunning } from './lane/running';
 import type { Handle } from './native/addon';
 import { native } from './native/connection';
 import { ensureStarted } from './runtime';
-import { arenaClosed, place } from './spawn';
+import { place, refusal } from './spawn';
 import { placeTurns } from './turn';
 
-/** Counted by its group, but not scheduled yet. Disposing of it takes it out of the group. */
+/** A member that `group.defer` has added and nothing has started yet. Disposing of it takes it out of the group. */
 export interface TaskHandle<R> extends Disposable {
+  /** Settles once the handle has been run and its task has ended. */
   readonly future: Future<R>;
 }
 
@@ -46,7 +47,7 @@ export class Deferred {
     placeTurns();
     place(scheduler, group);
     if (this.future.status === State.Pending && !native.schedule(this.future.handle)) {
-      throw arenaClosed(`start "${this.future.subject.name}"`);
+      throw refusal(this.future.subject.name);
     }
     this.unscheduled.delete(this);
     this.forget?.();

@@ -1,7 +1,7 @@
 // This thread's side of a turn on an AsyncValue.
-import { send, sendError } from './codec/encode';
+import { send, sendError } from './codec/send';
 import { ReferenceKind, revivers, toReference, type Reference } from './codec/references';
-import { AbortError, DeadlockError, withCode } from './errors';
+import { cancellationOf, DeadlockError, withCode } from './errors';
 import { State, type NativeFuture } from './future';
 import { currentRunning, starterHandle, type Running } from './lane/running';
 import { NO_HANDLE, type Handle } from './native/addon';
@@ -207,7 +207,7 @@ export class TurnRequest extends Request {
     if (this.status === State.Rejected || (this.status === State.Fulfilled && (this.isUsed || !this.turn.isOpen)))
       return;
     this.turn.giveUp();
-    this.abandon(new AbortError(`"${this.subject.name}" was cancelled`, reason === undefined ? {} : { cause: reason }));
+    this.abandon(cancellationOf(this.subject.name, reason));
   }
 
   override checkMayWait(blocking: boolean): void {

@@ -1,22 +1,19 @@
+import { noteListeners, passOnSignals } from './end-signals';
 import { DeadlockError, TimeoutError, withCode } from './errors';
 import { NativeFuture, State, findUnreportedFailure, rejections, type Future } from './future';
 import { flushFinished, runBegun } from './lane/run';
 import { currentRunning, type Running } from './lane/running';
 import { NO_HANDLE } from './native/addon';
-import { native, words } from './native/connection';
+import { awaitTermination, native, words } from './native/connection';
 import { Help, Outcome, Wake, Word } from './native/protocol';
 import { checkOptions, milliseconds, show } from './options';
 import { deliverResults, runDeferred } from './results';
 import { placeTurns } from './turn';
 
+/** The options of `wait`. */
 export interface WaitOptions {
   /** Throws TimeoutError after this many milliseconds. A task runs on; a request is withdrawn. */
   timeout?: number;
-}
-
-/** @internal V8 is about to unwind this thread, and none of the user's code should run before that. */
-export function awaitTermination(): never {
-  for (;;);
 }
 
 const ALARM = { name: 'the timeout of wait()' };
@@ -47,18 +44,21 @@ const isOutOfTime = (terms?: Terms): boolean => terms?.alarm !== undefined && is
 const strayFailure = (future: NativeFuture, waiter: Running | undefined): NativeFuture | undefined =>
   !waiter && future.endsOnFailure ? findUnreportedFailure() : undefined;
 
+function reasonToStop(future: NativeFuture, waiter: Running | undefined, wake: Wake): Error {
+  if (waiter && wake === Wake.Cancelled) return waiter.abortError;
+  if (wake === Wake.Deadlock) return new DeadlockError(`wait() could never end: ${native.refusal()}`);
+  return new TimeoutError(`wait() timed out: "${future.subject.name}" is still pending`);
+}
+
 /** Throws if the wait for a future that is still pending has to end. */
 function checkWait(future: NativeFuture, waiter: Running | undefined, wake: Wake, terms?: Terms): void {
-  const failed = strayFailure(future, waiter);
-  let error = failed?.value;
-  if (waiter && wake === Wake.Cancelled) error = waiter.abortError;
-  else if (wake === Wake.Deadlock) error = new DeadlockError(`wait() could never end: ${native.refusal()}`);
-  else if (!failed && !isOutOfTime(terms)) return;
-  else if (!failed) error = new TimeoutError(`wait() timed out: "${future.subject.name}" is still pending`);
+  const failed = wake === Wake.Done ? strayFailure(future, waiter) : undefined;
+  if (wake === Wake.Done && !failed && !isOutOfTime(terms)) return;
+  const error = failed ? failed.value : reasonToStop(future, waiter, wake);
   future.withdraw?.();
   // A result that was already on its way must not be lost.
   if (future.status !== State.Pending && future.failure !== Outcome.Cancelled) return;
-  if (failed?.value === error) failed?.observe();
+  failed?.observe();
   throw error;
 }
 
@@ -75,12 +75,14 @@ function waitOnce(future: NativeFuture, waiter: Running | undefined, help: Help)
   words[Word.Target] = future.handle;
   words[Word.Starter] = waiter ? waiter.handle : NO_HANDLE;
   words[Word.Help] = help;
+  noteListeners();
   native.wait();
   const wake = words[Word.Wake] as Wake;
   if (wake === Wake.Run) return wake;
   if (wake === Wake.Stopping) awaitTermination();
   deliverResults();
   runDeferred();
+  if (words[Word.Signals] !== 0) passOnSignals(future);
   return wake;
 }
 
@@ -89,6 +91,7 @@ function block(future: NativeFuture, waiter: Running | undefined, help: Help, te
   const rejectionsBefore = rejections.count;
   placeTurns();
   future.checkMayWait?.(true);
+  runDeferred();
   while (future.status === State.Pending) {
     if (buried.length > 0 && future.isOpenEnded) unbury();
     const wake = isOutOfTime(terms) || strayFailure(future, waiter) ? Wake.Done : waitOnce(future, waiter, help);
@@ -157,6 +160,7 @@ function notAFuture(value: unknown): TypeError {
  * tasks, where it blocks that thread's event loop. In an async task that is not `dedicated` it throws.
  */
 export function wait<T>(future: Future<T>, options?: WaitOptions): T;
+/** Gives all the values, and throws as soon as one future has failed. */
 export function wait<F extends readonly Future<unknown>[] | []>(
   futures: F,
   options?: WaitOptions,

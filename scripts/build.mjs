@@ -1,23 +1,16 @@
 // Takes a fresh clone to a built package, and does nothing for the parts that are up to date.
-import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { digestOf } from './digest.mjs';
+import { commonJsIntro, moduleEntry } from './entries.mjs';
 import { writeProtocol } from './protocol.mjs';
 import { root, run } from './shell.mjs';
 
 process.chdir(root);
 
-function filesOf(path) {
-  if (!statSync(path).isDirectory()) return [path];
-  return readdirSync(path).flatMap((name) => filesOf(join(path, name)));
-}
-
-/** Runs `make` unless `output` exists and was made from the same inputs. */
-async function step(name, inputs, output, make) {
-  const hash = createHash('sha256');
-  for (const file of inputs.flatMap(filesOf).sort()) hash.update(file).update(readFileSync(file));
-  const digest = hash.digest('hex');
+/** Runs `make` unless `output` exists and was made from inputs with the same digest. */
+async function step(name, digest, output, make) {
   const stamp = join('build', 'stamps', name);
   if (existsSync(output) && existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
   console.error(`Building: ${name}`);
@@ -27,42 +20,51 @@ async function step(name, inputs, output, make) {
   writeFileSync(stamp, digest);
 }
 
-await step('packages', ['package-lock.json'], 'node_modules', () =>
-  run('npm', ['ci', '--include=dev', '--ignore-scripts', '--loglevel=error']),
-);
+// An install that calls this script has just installed the packages.
+const isInstalling = ['install', 'ci'].includes(process.env.npm_command) && existsSync('node_modules/node-gyp');
+await step('packages', digestOf(['package-lock.json']), 'node_modules', () => {
+  if (!isInstalling) run('npm', ['ci', '--include=dev', '--ignore-scripts', '--loglevel=error']);
+});
 
-await step('addon', ['binding.gyp', 'native'], 'build/Release/green_arena.node', () => {
+function buildAddon() {
   // Node's own headers are usually beside it, which saves a download.
   const prefix = dirname(dirname(process.execPath));
   const headers = existsSync(join(prefix, 'include', 'node', 'common.gypi')) ? [`--nodedir=${prefix}`] : [];
   run('node-gyp', ['configure', 'build', '--jobs=max', '--loglevel=error', ...headers], {
     stdio: ['ignore', 'ignore', 2],
   });
-});
+}
+
+// With this set, node-gyp-build loads only what is in prebuilds/.
+if (!process.env.PREBUILDS_ONLY) {
+  const settings = ['TBBROOT', 'CXX', 'CXXFLAGS', 'LDFLAGS'].map((name) => process.env[name]);
+  await step('addon', digestOf(['binding.gyp', 'native'], settings), 'build/Release/green_arena.node', buildAddon);
+}
+if (process.argv.includes('--addon-only')) process.exit();
 
 writeProtocol();
 
-// One file loads several milliseconds faster than thirty, on the owner and again on every lane.
-await step('library', ['lib', 'tsconfig.json', 'scripts/build.mjs'], 'dist/index.js', async () => {
+const librarySources = ['lib', 'tsconfig.json', 'scripts/build.mjs', 'scripts/entries.mjs'];
+// One file loads several milliseconds faster than a hundred, on the owner and again on every lane.
+await step('library', digestOf(librarySources), 'dist/index.js', async () => {
   for (const folder of ['dist', 'build/lib']) rmSync(folder, { recursive: true, force: true });
   run('tsc', []);
   const { rollup } = await import('rollup');
-  const bundle = await rollup({
-    input: 'build/lib/index.js',
-    external: (id) => id.startsWith('node:'),
-    onwarn: (warning) => {
-      throw new Error(warning.message);
-    },
-  });
-  await bundle.write({ file: 'dist/index.js', format: 'cjs', generatedCode: 'es2015' });
+  for (const [file, input] of [
+    ['index.js', 'index.js'],
+    ['loaders.js', 'loaders/index.js'],
+  ]) {
+    const bundle = await rollup({
+      input: `build/lib/${input}`,
+      external: (id) => id.startsWith('node:'),
+      onwarn: (warning) => {
+        throw new Error(warning.message);
+      },
+    });
+    await bundle.write({ file: `dist/${file}`, format: 'cjs', generatedCode: 'es2015', intro: commonJsIntro });
+  }
 
-  // `import` gets the instance that `require` gets. Going through createRequire spares Node the
-  // scan for a CommonJS module's exports.
   const names = Object.keys(createRequire(import.meta.url)('../dist/index.js'));
-  writeFileSync(
-    'dist/index.mjs',
-    "import { createRequire } from 'node:module';\n\n" +
-      `export const { ${names.join(', ')} } = createRequire(import.meta.url)('./index.js');\n`,
-  );
+  writeFileSync('dist/index.mjs', moduleEntry(names));
   writeFileSync('dist/index.d.mts', "export * from './index.js';\n");
 });

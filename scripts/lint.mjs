@@ -5,11 +5,7 @@ import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { configure } from './cmake.mjs';
-import { capture, root, run } from './shell.mjs';
-
-/** Other versions format differently. */
-const LLVM_VERSION = 19;
-const llvm = (tool) => (capture(`${tool}-${LLVM_VERSION}`, ['--version']) ? `${tool}-${LLVM_VERSION}` : tool);
+import { llvm, outputOf, root, run } from './shell.mjs';
 
 const cppFiles = ['native', 'test', 'examples', 'scripts'].flatMap((folder) =>
   readdirSync(join(root, folder), { recursive: true })
@@ -18,24 +14,28 @@ const cppFiles = ['native', 'test', 'examples', 'scripts'].flatMap((folder) =>
 );
 
 async function tidy() {
-  const folder = configure('lint', { CMAKE_JS_INC: join(dirname(process.execPath), '..', 'include', 'node') });
+  const nodeInclude = join(dirname(process.execPath), '..', 'include', 'node');
+  const folder = configure('lint', { CMAKE_JS_INC: nodeInclude });
   const program = llvm('clang-tidy');
+  const tbbInclude = outputOf('tbb.mjs', 'include');
   const left = cppFiles.filter((file) => !file.endsWith('.h'));
   const work = async () => {
     while (left.length > 0) {
       const file = left.pop();
-      // The libraries of native tasks, and the benchmark's peer, are in no CMake target.
+      // Fixtures, the fallback and the benchmark's peer are in no CMake target.
       const alone = [
         '--',
         '-Inative/include',
         '-isystem',
-        'build/deps/tbb/include',
+        tbbInclude,
+        '-isystem',
+        nodeInclude,
         ...(file.endsWith('.c') ? [] : ['-std=c++20']),
       ];
       const args = [
         '--quiet',
         file,
-        ...(/^(test\/)?native\//.test(file) ? ['-p', folder, '--extra-arg=-Wthread-safety'] : alone),
+        ...(/^(test\/)?native\/(?!fallback)/.test(file) ? ['-p', folder, '--extra-arg=-Wthread-safety'] : alone),
       ];
       await promisify(execFile)(program, args, { cwd: root }).catch((error) => {
         console.error(error.stdout || error.message);
@@ -54,6 +54,8 @@ if (process.argv.includes('--fix')) {
   run(llvm('clang-format'), ['--dry-run', '--Werror', ...cppFiles]);
   run('tsc', ['--noEmit']);
   run('tsc', ['--project', 'examples']);
+  run('tsc', ['--project', 'test/install']);
   run('eslint', ['--max-warnings=0', '.']);
+  run(process.execPath, ['scripts/reference.mjs', '--check']);
   await tidy();
 }

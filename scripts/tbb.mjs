@@ -1,42 +1,48 @@
 // Finds oneTBB, downloading it if need be. `node scripts/tbb.mjs include|lib` prints that folder,
 // relative to the project's root: make cannot cope with spaces in the path above it.
+import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { hasApt, unpackPackages } from './debian.mjs';
-import { root } from './shell.mjs';
+import { dirname, join, resolve } from 'node:path';
+import { DEBIAN, hasApt, unpackTbb } from './debian.mjs';
+import { fail, root } from './shell.mjs';
 
-const downloaded = join(root, 'build', 'deps', 'tbb-packages');
-const links = join('build', 'deps', 'tbb');
+const chosen = process.env.TBBROOT && resolve(process.env.TBBROOT);
+// Each choice has a folder of its own, so that make sees a change of oneTBB as a change of flags.
+const suffix = chosen ? `-${createHash('sha256').update(chosen).digest('hex').slice(0, 8)}` : '';
+const links = join('build', 'deps', `tbb${suffix}`);
 const library = process.platform === 'darwin' ? 'libtbb.dylib' : 'libtbb.so';
 
 function findUnder(prefix) {
   const include = join(prefix, 'include');
   if (!existsSync(join(include, 'oneapi', 'tbb', 'task_arena.h'))) return undefined;
-  const multiarch = `${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}-linux-gnu`;
-  const candidates = [join('lib', multiarch), 'lib64', 'lib'].map((lib) => join(prefix, lib, library));
-  const found = candidates.find(existsSync);
+  // A cross build's TBBROOT holds another architecture's libraries.
+  const triplets = (chosen ? [process.arch, ...Object.keys(DEBIAN)] : [process.arch]).map(
+    (arch) => DEBIAN[arch]?.triplet,
+  );
+  const folders = [...triplets.map((triplet) => `lib/${triplet}`), 'lib64', 'lib'];
+  const found = folders.map((lib) => join(prefix, lib, library)).find(existsSync);
   return found && { include, lib: dirname(found) };
 }
 
 function locate() {
-  const prefixes = [process.env.TBBROOT, '/usr/local', '/usr', '/opt/homebrew', join(downloaded, 'usr')];
-  const installed = prefixes.filter(Boolean).map(findUnder).find(Boolean);
-  if (installed) return installed;
-  if (hasApt()) {
-    unpackPackages(['libtbb-dev', 'libtbb12', 'libtbbbind-2-5', 'libhwloc15'], downloaded);
-    return findUnder(join(downloaded, 'usr'));
+  if (chosen) {
+    return (
+      findUnder(chosen) ??
+      fail(`TBBROOT is ${chosen}, which lacks include/oneapi/tbb or lib/${library}. Correct it, or unset it.`)
+    );
   }
+  const installed = ['/usr/local', '/usr', '/opt/homebrew'].map(findUnder).find(Boolean);
+  if (installed) return installed;
+  if (hasApt()) return findUnder(unpackTbb());
   const command = [
-    ['/etc/fedora-release', 'sudo dnf install tbb-devel'],
     ['/etc/redhat-release', 'sudo dnf install tbb-devel'],
     ['/etc/arch-release', 'sudo pacman -S onetbb'],
     ['/etc/zypp', 'sudo zypper install tbb-devel'],
   ].find(([marker]) => existsSync(marker));
-  console.error(
+  fail(
     `green-arena needs oneTBB 2021.8 or later. Run:\n\n  ${command?.[1] ?? 'brew install tbb'}\n\n` +
       'or set TBBROOT to the folder it is installed in.',
   );
-  process.exit(1);
 }
 
 // Only oneTBB's own files are linked, so that the rest of a system folder is not searched first.

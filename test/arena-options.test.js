@@ -165,6 +165,29 @@ describe('observers', () => {
     expect([arena.execute(() => arena.execute(tasks.isEntered.fn)), tasks.isEntered.fn()]).toEqual([true, false]);
   });
 
+  test.each([{ lanes: 1 }, { maxConcurrency: 2 }])(
+    'may wait for tasks of their own, in an arena with %j',
+    async (options) => {
+      const arena = new Arena(options);
+      arena.observe({ onEntry: tasks.enterWithHelp, onExit: tasks.exit });
+      expect(await arena.enqueue(tasks.isEntered)).toBe(true);
+      await arena.close();
+    },
+  );
+
+  test('keep the process alive for an exit that has no entry', async () => {
+    const main = `import { setTimeout } from 'node:timers/promises';
+      import { Arena, isMain, task } from 'green-arena';
+      const leave = task(import.meta, async () => console.log(await setTimeout(20, 'left')));
+      const nothing = task(import.meta, () => {});
+      if (isMain()) {
+        const arena = new Arena({ maxConcurrency: 1 });
+        arena.observe({ onExit: leave });
+        await arena.enqueue(nothing);
+      }`;
+    expect(await runProject({ 'main.mjs': main }, ['main.mjs'])).toEqual(printed('left\n'));
+  });
+
   test('that throw are reported, and stop no task', async () => {
     const main = `import { Arena, isMain, task } from 'green-arena';
       const broken = task(import.meta, function broken() { throw new Error('no device'); });

@@ -26,6 +26,7 @@ structuredClone(detached, { transfer: [detached] });
 test.each([
   [{ a: { 'b c': [1, () => {}] } }, 'arguments[1].a["b c"][1] of "named" is a function'],
   [new Map([['key', Symbol()]]), 'arguments[1].values()[0] of "named" is a symbol'],
+  [[new Map().keys()], 'arguments[1][0] of "named" is an instance of Map Iterator'],
   [new Set([1, new WeakMap()]), 'arguments[1].values()[1] of "named" is an instance of WeakMap'],
   [[Promise.resolve()], 'arguments[1][0] of "named" is an instance of Promise'],
   [{ proxy: new Proxy({}, {}) }, 'arguments[1].proxy of "named" is a Proxy'],

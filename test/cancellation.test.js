@@ -236,6 +236,8 @@ describe('with one worker', () => {
 test.each(['a signal shared by a million tasks', 'selects on one future', 'completers that never settle'])(
   'nothing leaks: %s',
   async (scenario) => {
-    expect(await runProgram('leaks.js', scenario, '--expose-gc')).toEqual(printed('flat\n'));
+    // From Node 24 a lane's young generation would grow by 25 MiB at a time, which is no leak.
+    const options = ['--expose-gc', '--max-semi-space-size=2'];
+    expect(await runProgram('leaks.js', scenario, ...options)).toEqual(printed('flat\n'));
   },
 );

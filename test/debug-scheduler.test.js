@@ -72,11 +72,16 @@ describe.each([undefined, 7])('with the seed %s', (seed) => {
       error = thrown;
     }
     expect(error).toBeInstanceOf(DeadlockError);
-    expect(error.message.replaceAll(/ #\d+/g, '').split('\n  ').slice(1)).toEqual([
+    expect(
+      error.message
+        .replaceAll(/ #?\d+/g, '')
+        .split('\n  ')
+        .slice(1),
+    ).toEqual([
       'the caller of execute waits for task "last"',
-      'task "left" waits for a Completer',
-      'task "right" waits for a Completer',
-      'task "async" waits for a Completer',
+      'task "left" waits for Completer',
+      'task "right" waits for Completer',
+      'task "async" waits for Completer',
       'task "last" waits for task "right"',
     ]);
     wait(shutdown());

@@ -62,3 +62,40 @@ test('the Mandelbrot example makes one picture in C, in TypeScript and serially'
     const greyAt = (column, row) => data[4 * (row * width + column)];
     expect([width, greyAt(880, 450), greyAt(0, 0)]).toEqual([1200, 0, 15]);
   }));
+
+test('the OpenTelemetry example keeps each request in one trace, across threads', async () => {
+  const { stdout, stderr } = await runExample('opentelemetry/main.mts');
+  const spans = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const parentOf = (span) => spans.find(({ spanId, traceId }) => spanId === span.parent && traceId === span.traceId);
+  const links = spans.map((span) => `${span.threadId > 0 ? 'lane' : 'main'} ${span.name} < ${parentOf(span)?.name}`);
+  expect([stderr, ...links.sort()]).toEqual([
+    '',
+    ...['a', 'b'].map((word) => `lane digest ${word} < split a b`),
+    ...['c', 'd'].map((word) => `lane digest ${word} < split c d`),
+    ...['a b', 'c d'].map((text) => `lane split ${text} < request ${text}`),
+    ...['a b', 'c d'].map((text) => `main request ${text} < undefined`),
+  ]);
+});
+
+test('the NDJSON example gives the same output in parallel', async () => {
+  const { code, stdout, stderr } = await runExample('ndjson/main.mts', '20');
+  expect([code, stderr]).toEqual([0, '']);
+  expect(stdout).toMatch(/^serial .*\nparallel .*\nThe outputs are identical/);
+});
+
+test('the blur example softens the edges of a chessboard, and leaves the middle of its squares', () =>
+  withFolder({}, async (folder) => {
+    const file = join(folder, 'blurred.png');
+    expect(await runExample('blur/main.mts', file)).toMatchObject({ code: 0, stderr: '' });
+    const { width, data } = require('pngjs').PNG.sync.read(readFileSync(file));
+    const redAt = (column, row) => data[4 * (row * width + column)];
+    expect([redAt(50, 50), redAt(150, 50), redAt(99, 50) + redAt(100, 50), redAt(50, 99) > 100]).toEqual([
+      0,
+      255,
+      255,
+      true,
+    ]);
+  }));

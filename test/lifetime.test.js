@@ -13,8 +13,13 @@ test.each([
   ['receive with no sender', ''],
   ['stream that is dropped', '0\n'],
   ['stream that is left', 'done\n'],
+  ['unread stream beside a failure', 'done\n'],
+  ['stream that is left unread with a child in an arena', 'done\n'],
+  ['joins of groups', 'done\n'],
+  ['ends of streams', 'done\n'],
   ['timer left on a lane', ''],
   ['finished owner', ''],
+  ['thread that ends while the addon loads', '3\n3\n'],
 ])('a script exits by itself after its last task: %s', async (scenario, output) => {
   expect(await run(scenario)).toEqual(printed(output));
 });
@@ -54,6 +59,7 @@ test('failures that are observed in time, and cancellations, are not', async () 
 test.each([
   ['busy leftover', '3\n'],
   ['reserve of lanes', ''],
+  ['reserve of lanes beside a loop', ''],
   ['one lane, two schedulers', ''],
 ])('every task gets a lane: %s', async (scenario, output) => {
   expect(await run(scenario)).toEqual(printed(output));
@@ -70,6 +76,17 @@ test('a lane that cannot start fails the task with the cause', async () => {
       await spawn(importTask(import.meta, 'node:os', 'type')).catch((error) => console.log(error.name, /no workers here/.test(error.message)));`,
   };
   expect(await runProject(files, ['--require', './preload.cjs', 'main.mjs'])).toEqual(printed('LaneLostError true\n'));
+});
+
+test('one that cannot start while the main thread is blocked says where to look', async () => {
+  const files = {
+    'preload.cjs': "if (!require('node:worker_threads').isMainThread) throw new Error('no workers here');",
+    'main.mjs': `import { importTask, spawn, wait } from 'green-arena';
+      wait(spawn(importTask(import.meta, 'node:os', 'type')));`,
+  };
+  const { code, stderr } = await runProject(files, ['--require', './preload.cjs', 'main.mjs']);
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/LaneLostError: .* did not start .* preloaded module/);
 });
 
 test("a task's output is whole before its result arrives", async () => {

@@ -83,6 +83,15 @@ describeSchedulers(({ slots, start, within }) => {
     expect(await Promise.all(times(3000, () => start(tasks.yieldOften)))).toEqual(times(3000, () => undefined));
   });
 
+  test('so does one whose function has been running long', async () => {
+    const counter = sharedInts();
+    for (let i = 0; i < 4; i++) await start(channels.lengthyYieldUntil, counter, 0);
+    const parties = 2 * slots + 2;
+    const yielders = [channels.lengthyYieldUntil, tasks.yieldUntil];
+    await Promise.all(times(parties, (i) => start(yielders[i % 2], counter, parties)));
+    expect(counter[0]).toBe(parties);
+  });
+
   test('native tasks talk over channels, with each other and with TypeScript', async () => {
     expect(await start(tasks.pipeline, 200, 12)).toBe(19900);
     for (const capacity of [0, 3]) {

@@ -1,7 +1,8 @@
 const { execFileSync } = require('node:child_process');
 const { writeFile } = require('node:fs/promises');
 const { join } = require('node:path');
-const { setTimeout } = require('node:timers/promises');
+const { setImmediate, setTimeout } = require('node:timers/promises');
+const { Worker } = require('node:worker_threads');
 const { Arena, Completer, TimeoutError, init, shutdown, spawn, stats } = require('green-arena');
 const { withFolder } = require('./support/programs');
 const { advances, reaches, sharedInts, times } = require('./support/schedulers');
@@ -115,11 +116,15 @@ test('a spare lane is kept while a task overruns, however short the idle timeout
   const [stop, progress] = [sharedInts(), sharedInts()];
   const long = spawn(tasks.countUntil, stop, progress, 0);
   await reaches(progress);
-  const spare = await spawn(tasks.busyFor, 0);
-  await setTimeout(100);
-  expect(await spawn(tasks.busyFor, 0)).toBe(spare);
+  // The spare may be there already. Were it let go, another would take its place every few tens of milliseconds.
+  const nextThreadId = () => new Worker('', { eval: true }).threadId;
+  const before = await setImmediate().then(nextThreadId);
+  while (stats().lanes < 2) await setTimeout(1);
+  await setTimeout(300);
+  const started = nextThreadId() - before - 1;
   stop[0] = 1;
   await long;
+  expect(started).toBeLessThanOrEqual(1);
   while (stats().lanes > 0) await setTimeout(1);
 });
 

@@ -34,13 +34,13 @@ describeSchedulers(({ slots, start, within }) => {
   });
 
   test('1,000 synchronous tasks that each block in sleep all finish, and others run meanwhile', async () => {
-    const log = sharedInts(1001);
-    const sleepers = times(1000, () => start(tasks.nap, log, 10));
-    await reaches(log);
+    const [gate, woken] = [sharedInts(), sharedInts()];
+    const sleepers = times(1000, () => start(tasks.napUntil, gate, woken));
     expect(await start(add, 1, 2)).toBe(3);
-    expect(sleepers.at(-1).state).toBe('pending');
+    expect(woken[0]).toBe(0);
+    Atomics.store(gate, 0, 1);
     await Promise.all(sleepers);
-    expect(log[0]).toBe(1000);
+    expect(woken[0]).toBe(1000);
   });
 
   test('a task that yields lets the queued ones run, of either kind', async () => {
@@ -149,6 +149,6 @@ describe.each([undefined, 1, 2])('on a debug scheduler with seed %s', (seed) => 
     const stuck = () => debug(() => wait(spawn(tasks.collect, new Channel())));
     expect(stuck).toThrow(DeadlockError);
     expect(() => debug(() => wait(sleep(Infinity)))).toThrow(DeadlockError);
-    expect(stuck).toThrow(/waits for a value from a Channel/);
+    expect(stuck).toThrow(/waits for a value from Channel \d+/);
   });
 });

@@ -1,5 +1,7 @@
 const fc = require('fast-check');
 const { Arena, LimitError, TimeoutError, sharedCopy, shutdown, spawn, transfer, wait } = require('green-arena');
+const { values } = require('./support/any-value');
+const { runProgram } = require('./support/programs');
 const portrait = require('./support/portrait');
 const { add, echo } = require('./tasks/basic');
 const tasks = require('./tasks/values');
@@ -7,83 +9,6 @@ const tasks = require('./tasks/values');
 afterAll(() => shutdown());
 
 const roundTrip = (value) => wait(spawn(echo, value));
-
-class Point {
-  x = 1;
-  get computed() {
-    return this.x;
-  }
-}
-
-const anyUnit = fc.integer({ min: 0, max: 0xffff }).map((code) => String.fromCharCode(code));
-const strings = fc.oneof(
-  fc.string({ maxLength: 40 }),
-  fc.string({ unit: anyUnit, maxLength: 40 }),
-  fc.constantFrom('__proto__', 'constructor', 'length', '0', '4294967295', 'ÿ', '\ud800', 'x'.repeat(70_000)),
-);
-const viewClasses = [
-  Int8Array,
-  Uint8ClampedArray,
-  Uint16Array,
-  Int32Array,
-  Float32Array,
-  Float64Array,
-  BigInt64Array,
-  DataView,
-];
-const buffers = fc
-  .oneof(fc.nat(6), fc.constant(1000))
-  .chain((words) => fc.integer().map((seed) => Uint8Array.from({ length: 8 * words }, (_, i) => seed + i).buffer));
-const leaves = fc.oneof(
-  fc.constantFrom(undefined, null, true, false, -0, 2 ** 31, -(2 ** 31)),
-  fc.integer(),
-  fc.double(),
-  fc.bigInt(),
-  strings,
-  fc.date(),
-  fc.constantFrom(/a[/\n]/giu, new RegExp(''), Object.assign(/b/y, { lastIndex: 1 })),
-  fc.oneof(fc.double(), strings, fc.boolean(), fc.bigInt()).map(Object),
-  fc.tuple(fc.constantFrom(Error, TypeError, RangeError), strings).map(([Class, message]) => new Class(message)),
-  buffers,
-  fc.nat(9).map((length) => new ArrayBuffer(length, { maxByteLength: 16 })),
-  fc.tuple(fc.constantFrom(...viewClasses), buffers).map(([View, buffer]) => new View(buffer)),
-  // A part of a buffer that is also sent whole.
-  buffers.map((buffer) => [new Uint8Array(buffer).subarray(3, 5), new Uint8Array(buffer).subarray(8), buffer]),
-);
-
-const put = (object, key, value) => Object.defineProperty(object, key, { value, enumerable: true, configurable: true });
-const containers = {
-  object: [() => ({}), put],
-  bare: [() => Object.create(null), put],
-  instance: [() => new Point(), put],
-  array: [() => [], (array, _, value) => array.push(value)],
-  sparse: [() => new Array(3), (array, key, value) => put(array, key === 'length' ? 1 : key, value)],
-  map: [() => new Map(), (map, key, value) => map.set(key.length % 2 ? key : value, value)],
-  set: [() => new Set(), (set, _, value) => set.add(value)],
-};
-
-/** Containers whose entries are leaves or any of the containers, so there are cycles and repeats. */
-const graphs = fc
-  .array(
-    fc.record({
-      kind: fc.constantFrom(...Object.keys(containers)),
-      entries: fc.array(fc.tuple(strings, fc.oneof(fc.record({ leaf: leaves }), fc.record({ link: fc.nat() }))), {
-        maxLength: 6,
-      }),
-    }),
-    { minLength: 1, maxLength: 12 },
-  )
-  .map((plans) => {
-    const nodes = plans.map(({ kind }) => containers[kind][0]());
-    plans.forEach(({ kind, entries }, i) => {
-      for (const [key, { leaf, link }] of entries) {
-        containers[kind][1](nodes[i], key, link === undefined ? leaf : nodes[link % nodes.length]);
-      }
-    });
-    return nodes;
-  });
-
-const values = fc.oneof(leaves, graphs);
 
 test('values come back as structuredClone would return them', () => {
   const property = fc.property(values, (value) => {
@@ -117,6 +42,13 @@ test('a getter may start a task while its object is being copied', () => {
   expect(roundTrip(value)).toEqual({ before: 'a', sum: 3, after: 'b' });
 });
 
+test('the holes of a sparse array take no memory', () => {
+  const before = process.memoryUsage().heapUsed;
+  const back = roundTrip(Object.assign([], { 30_000_000: 'last' }));
+  expect(process.memoryUsage().heapUsed - before).toBeLessThan(2 ** 25);
+  expect([back.length, Object.entries(back)]).toEqual([30_000_001, [['30000000', 'last']]]);
+});
+
 test('large values arrive whole', () => {
   const value = {
     text: 'é'.repeat(5e6),
@@ -130,6 +62,15 @@ test('large values arrive whole', () => {
     99_999,
     true,
   ]);
+});
+
+test.each([
+  ['a gigabyte in a Buffer', 'true\n'],
+  ['a gigabyte in strings', 'true\n'],
+  ['more than the limit', 'LimitError 3\n'],
+  ['a small view', 'true\n'],
+])('sizes: %s', async (scenario, stdout) => {
+  expect(await runProgram('sizes.js', scenario)).toMatchObject({ stdout, stderr: '' });
 });
 
 test('nesting works up to its limit, and is refused beyond', () => {
@@ -201,13 +142,21 @@ describe('errors', () => {
     const original = new HttpError('missing', { cause: new AggregateError([new RangeError('inner')], 'all') });
     const copy = await thrownBack(original);
     expect(copy).toBeInstanceOf(TypeError);
-    expect([copy.message, copy.stack, { ...copy }]).toEqual([
+    expect([copy.message, copy.stack.slice(0, original.stack.length), { ...copy }]).toEqual([
       'missing',
       original.stack,
       { name: 'HttpError', status: 404 },
     ]);
     expect(copy.cause).toBeInstanceOf(AggregateError);
     expect(copy.cause.errors[0]).toBeInstanceOf(RangeError);
+  });
+
+  test('a stack goes on with where the task was started, through every task that passed the error on', async () => {
+    // In a process of its own, since a burst of tasks uses up what a thread may spend on this.
+    const { stdout } = await runProgram('faults.js', 'origin');
+    expect(stdout).toMatch(
+      /^RangeError: deep\n +at .*basic\.js.*--- task "fail" was started ---\n[^\n]*basic\.js.*was started ---\n +at Object\.beginsIt /s,
+    );
   });
 
   test("green-arena's and the platform's own classes are kept", async () => {

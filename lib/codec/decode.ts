@@ -1,17 +1,24 @@
 // The inverse of encode.ts. Decoding runs none of the user's code, so the mailbox cannot change under it.
-import { NO_HANDLE } from '../native/addon';
-import { native } from '../native/connection';
-import { AttachmentKind } from '../native/protocol';
+import { NO_HANDLE, type Handle } from '../native/addon';
+import { native, reals, words } from '../native/connection';
+import { AttachmentKind, Real, Word } from '../native/protocol';
 import { makeError } from './error-classes';
 import { Tag } from './format';
 import { readMemory } from './memory';
-import { Reader } from './reader';
+import { Reader, blockRoom } from './reader';
 import { revivers } from './references';
+import { fetchParcel } from './relay';
+
+const MOST_ALLOCATED_HOLES = 1024;
+const LONGEST_ARRAY = 2 ** 32 - 1;
+const ZEROS: unknown[] = Array.from('0'.repeat(16), Number);
 
 const reader = new Reader();
 /** The message's objects, numbered as the encoder did. */
 let seen: unknown[] | undefined;
 let regions: Map<number, ArrayBufferLike> | undefined;
+let parcel: object[] | undefined;
+let shelvesOpen = 0;
 
 /** Decodes the incoming record whose header starts at this word. */
 export function decodeValue(header: number): unknown {
@@ -26,16 +33,69 @@ export function decodeValue(header: number): unknown {
 export function decodeArguments(header: number): unknown[] {
   try {
     reader.open(header);
-    reader.byte();
-    return elements(new Array<unknown>(reader.int()));
+    // Those of a chore have been on a shelf.
+    if ((reader.byte() as Tag) === Tag.Apart) {
+      reader.int();
+      return value() as unknown[];
+    }
+    const count = reader.length();
+    if (count > reader.bytes.length) throw damaged(`${count} arguments`);
+    return elements(new Array<unknown>(count));
   } finally {
     close();
   }
 }
 
+/**
+ * Appends the values of a shelf from index `from` up to `to`. With `forGood`, nobody else will read them.
+ * It may be called in the middle of another message.
+ */
+export function decodeShelved(shelf: Handle, from: number, to: number, forGood: boolean, into: unknown[]): unknown[] {
+  const { bytes, view, position, start, firstAttachment } = reader;
+  const outer = { seen, regions, parcel };
+  const room = shelvesOpen++ === 0 ? blockRoom : undefined;
+  try {
+    for (let index = from; index < to;) {
+      const body = native.unshelve(shelf, index, forGood ? to : 0, room);
+      reader.firstAttachment = words[Word.FirstAttachment];
+      reader.openBody(body);
+      const reached = series(reals[Real.First], index, to, into);
+      if (reached <= index) throw damaged('too few values');
+      index = reached;
+    }
+    return into;
+  } finally {
+    shelvesOpen--;
+    reader.bytes = bytes;
+    reader.view = view;
+    reader.position = position;
+    reader.start = start;
+    reader.firstAttachment = firstAttachment;
+    ({ seen, regions, parcel } = outer);
+  }
+}
+
+/** Of a series that begins at index `first`. Returns the index that it has got to. */
+function series(first: number, from: number, to: number, into: unknown[]): number {
+  let index = first;
+  for (; index < to && !reader.atEnd(); index++) {
+    if ((reader.bytes[reader.position] as Tag) !== Tag.Apart) {
+      const primitive = value();
+      if (index >= from) into.push(primitive);
+      continue;
+    }
+    reader.byte();
+    const end = reader.int();
+    seen = regions = parcel = undefined;
+    if (index >= from) into.push(value());
+    reader.position = reader.start + end;
+  }
+  return index;
+}
+
 function close(): void {
   reader.close();
-  seen = regions = undefined;
+  seen = regions = parcel = undefined;
 }
 
 function remember<T>(object: T): T {
@@ -77,7 +137,7 @@ function other(tag: Tag): unknown {
     case Tag.Array:
       return array();
     case Tag.SparseArray:
-      return properties(remember(new Array<unknown>(reader.number())));
+      return properties(remember(holes(reader.number())));
     case Tag.Map:
       return map();
     case Tag.Set:
@@ -94,9 +154,23 @@ function other(tag: Tag): unknown {
       return remember(readMemory(reader, (regions ??= new Map<number, ArrayBufferLike>())));
     case Tag.Reference:
       return reference();
+    case Tag.Platform:
+      return platformObject();
     default:
-      throw new Error(`green-arena: a message holds the unknown tag ${tag}. Please report this`);
+      throw damaged(`the unknown tag ${tag}`);
   }
+}
+
+function damaged(what: string): Error {
+  return new Error(`green-arena: a message holds ${what}. Please report this`);
+}
+
+/** V8 allocates every hole of a new array, up to 256 MiB of them, unless the array has once been longer than that. */
+function holes(length: number): unknown[] {
+  if (length <= MOST_ALLOCATED_HOLES) return new Array<unknown>(length);
+  const result = new Array<unknown>(LONGEST_ARRAY);
+  result.length = length;
+  return result;
 }
 
 function elements(into: unknown[]): unknown[] {
@@ -104,10 +178,12 @@ function elements(into: unknown[]): unknown[] {
   return into;
 }
 
-/** Pushed one by one, so that V8 does not take the array to have holes. */
+/** Not `new Array`, which V8 takes to have holes. And a short one that is pushed to would get room for 17. */
 function array(): unknown[] {
+  const length = reader.length();
+  if (length <= ZEROS.length) return elements(remember(ZEROS.slice(0, length)));
   const result = remember<unknown[]>([]);
-  for (let left = reader.int(); left > 0; left--) result.push(value());
+  while (result.length < length) result.push(value());
   return result;
 }
 
@@ -142,7 +218,13 @@ function error(): Error {
   return result;
 }
 
-function reference(): object {
+function platformObject(): object {
+  const index = reader.int();
+  const id = reader.number();
+  return remember((parcel ??= fetchParcel(id))[index]);
+}
+
+function reference(): unknown {
   const revive = revivers[reader.int()];
   const index = reader.number();
   const handle = index < 0 ? NO_HANDLE : native.takeAttachment(AttachmentKind.Object, reader.firstAttachment + index);

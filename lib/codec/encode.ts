@@ -1,12 +1,15 @@
 // Copies values as structuredClone does. docs/values.md lists the differences.
 import { types } from 'node:util';
 import { LimitError, withCode } from '../errors';
+import { structuredClone } from '../loading/sandbox';
+import type { Handle } from '../native/addon';
 import { native, outgoing, words } from '../native/connection';
 import { AttachmentKind, Word } from '../native/protocol';
 import { classOfError } from './error-classes';
 import { MOST_DEPTH, Tag } from './format';
-import { MemoryPlan, isDetached } from './memory';
+import { MemoryPlan, isDetached, markedToMove } from './memory';
 import { EntryStep, showPath, type Step } from './path';
+import { Parcel, isCloneable, isTransferable } from './platform';
 import { toReference, type Referable } from './references';
 import { SeenObjects } from './seen-objects';
 import { Writer } from './writer';
@@ -14,11 +17,18 @@ import { Writer } from './writer';
 /** Says what a message is, for errors. */
 export interface Subject {
   readonly name: string;
+  /** Its readers write their results into its arrays, so a copy would lose them. */
+  readonly needsSharedArrays?: boolean;
 }
 
 const BOUND_TO_THREAD = ['Future', 'TaskHandle', 'DebugScheduler', 'Stream'];
 
+const NO_BYTES = Buffer.alloc(0);
+
 const tagOf = (value: object): string => Object.prototype.toString.call(value).slice('[object '.length, -1);
+
+/** Object.getPrototypeOf would be a call into V8's runtime. Iterators have this constructor too, but also a tag. */
+const isPlain = (value: object): boolean => value.constructor === Object && !(Symbol.toStringTag in value);
 
 function unbox(value: object): unknown {
   if (types.isNumberObject(value)) return Number.prototype.valueOf.call(value);
@@ -27,23 +37,36 @@ function unbox(value: object): unknown {
   return types.isSymbolObject(value) ? value.valueOf() : BigInt.prototype.valueOf.call(value);
 }
 
-/** For an object with a Symbol.toStringTag: is it a user's, with nothing hidden inside? */
-function isOrdinary(value: object): boolean {
+/** For an object with a Symbol.toStringTag. An ordinary one is a user's, with nothing hidden inside. */
+function classify(value: object): 'ordinary' | 'platform' | 'refused' {
   try {
-    return tagOf(structuredClone(value)) === 'Object';
+    return tagOf(structuredClone(value)) === 'Object' ? 'ordinary' : 'platform';
   } catch (error) {
     // If only a property is at fault, encoding the properties finds out which.
     const { message } = error as Error;
-    return !types.isPromise(value) && Object.keys(value).length > 0 && !/transfer|unsupported type/i.test(message);
+    const hasBadProperty =
+      !types.isPromise(value) && Object.keys(value).length > 0 && !/transfer|unsupported type/i.test(message);
+    return hasBadProperty ? 'ordinary' : 'refused';
   }
+}
+
+export function notShared(where: string): TypeError {
+  const message = `${where} is an array that is not shared, so what a body writes to it would be lost. Pass sharedCopy(array)`;
+  return withCode(new TypeError(message), 'ERR_NOT_SHARED');
 }
 
 /** One outgoing message at a time: `begin`, write, `commit`, and in any case `end`. */
 export class Encoder {
+  /** Of the buffers and views that are not shared. Undefined if there is none. */
+  copiedBytes: number | undefined = undefined;
   private readonly writer: Writer;
   private readonly seen = new SeenObjects();
   private readonly path: Step[] = [];
   private memory: MemoryPlan | undefined = undefined;
+  private parcel: Parcel | undefined = undefined;
+  private toRelease: Handle[] | undefined = undefined;
+  /** Where the position of the end of the latest value in a series goes, or -1. */
+  private apartAt = -1;
   private subject: Subject = { name: '' };
   private root = '';
   private busy = false;
@@ -56,16 +79,21 @@ export class Encoder {
 
   static begin(subject: Subject, root: string): Encoder {
     // A getter that starts a task comes here while the mailbox holds half a message.
-    const encoder = Encoder.usual.busy ? new Encoder(Buffer.alloc(0)) : Encoder.usual;
+    const encoder = Encoder.usual.busy ? new Encoder(NO_BYTES) : Encoder.usual;
     encoder.busy = true;
     encoder.subject = subject;
     encoder.root = root;
     return encoder;
   }
 
-  /** Committing will take buffers away from the caller. */
+  /** For a message that stays open while other code runs. */
+  static beginAside(subject: Subject, root: string): Encoder {
+    return Object.assign(new Encoder(NO_BYTES), { subject, root });
+  }
+
+  /** Committing will take buffers or ports away from the caller. */
   get moves(): boolean {
-    return this.memory?.moves === true;
+    return this.memory?.moves === true || this.parcel?.moves === true;
   }
 
   /** The message may refer to something that other threads see too. */
@@ -73,28 +101,72 @@ export class Encoder {
     return this.memory !== undefined || this.writer.attachments.length > 0;
   }
 
+  /** Of the message so far, without its attachments. */
+  get size(): number {
+    return this.writer.position;
+  }
+
   /** Puts the message in the mailbox, for the next call to the addon. */
   commit(): void {
     const { writer } = this;
-    this.memory?.write();
+    if (this.shares) this.pack();
     const fits = writer.bytes === outgoing;
-    if (!fits) writer.attach(AttachmentKind.Moved, writer.bytes.buffer);
+    if (!fits) writer.attach(AttachmentKind.Body, writer.bytes.buffer);
     words[Word.Size] = fits ? writer.position : 0;
     const { attachments } = writer;
     for (let i = 0; i < attachments.length; i++) native.attach(attachments[i][0], attachments[i][1]);
   }
 
+  /** Writes what the values so far have left for later. The parcel is first, since Node may yet refuse it. */
+  private pack(): void {
+    this.parcel?.post();
+    this.memory?.write();
+    this.parcel = this.memory = undefined;
+    if (this.apartAt >= 0) this.writer.view.setInt32(this.apartAt, this.writer.position, true);
+    this.apartAt = -1;
+  }
+
   end(): void {
     this.writer.reset();
     if (this.seen.count > 0) this.seen.truncate(0);
-    this.memory = undefined;
+    if (this.toRelease) for (const handle of this.toRelease) native.release(handle);
+    this.memory = this.parcel = this.toRelease = undefined;
+    this.apartAt = -1;
+    this.copiedBytes = undefined;
     this.busy = false;
   }
 
-  /** The elements of a list of arguments, or of any array known to be dense. */
-  list(values: readonly unknown[], depth: number): void {
-    this.writer.taggedInt(Tag.Array, values.length);
+  /** The elements of a list of arguments, or of any array known to be dense. `extra` more are to follow. */
+  list(values: readonly unknown[], depth: number, extra = 0): void {
+    this.writer.taggedInt(Tag.Array, values.length + extra);
     for (let i = 0; i < values.length; i++) this.child(i, values[i], depth);
+  }
+
+  /** A value that errors call by another name. */
+  named(root: string, value: unknown): void {
+    this.root = root;
+    this.value(value, 0);
+  }
+
+  /** One of a series of values, each copied as if it were a message of its own. One that `moves` has to be the last. */
+  apart(value: unknown, index?: number): void {
+    if (index !== undefined) this.path[0] = index;
+    const depth = index === undefined ? 0 : 1;
+    if (typeof value !== 'object' || value === null) {
+      this.value(value, depth);
+      return;
+    }
+    this.writer.byte(Tag.Apart);
+    this.apartAt = this.writer.claim(Int32Array.BYTES_PER_ELEMENT);
+    this.object(value, depth);
+    this.seen.truncate(0);
+    if (!this.moves) this.pack();
+  }
+
+  commitSeries(): void {
+    this.pack();
+    this.writer.byte(Tag.End);
+    this.commit();
   }
 
   value(value: unknown, depth: number): void {
@@ -142,7 +214,7 @@ export class Encoder {
     }
     if (types.isProxy(value)) throw this.refuse('a Proxy', 'Send a plain copy of its data', depth);
     if (Array.isArray(value)) this.array(value, depth);
-    else if (Object.getPrototypeOf(value) === Object.prototype) this.plainObject(value, depth);
+    else if (isPlain(value)) this.plainObject(value, depth);
     else this.instance(value, depth);
   }
 
@@ -152,7 +224,9 @@ export class Encoder {
   }
 
   private properties(value: object, depth: number): void {
-    for (const key of Object.keys(value)) {
+    // V8 compiles this form to a walk over the fields, with no list of keys and no look-up.
+    for (const key in value) {
+      if (!Object.prototype.hasOwnProperty.call(value, key)) continue;
       this.writer.string(key);
       this.child(key, (value as Record<string, unknown>)[key], depth);
     }
@@ -175,9 +249,11 @@ export class Encoder {
   }
 
   private instance(value: object, depth: number): void {
-    if (ArrayBuffer.isView(value)) this.memoryOf(value.buffer, depth).addView(value);
+    if (ArrayBuffer.isView(value)) this.memoryOf(value, value.buffer, depth).addView(value);
     else if (toReference in value) this.reference(value as Referable, depth);
+    else if (Object.getPrototypeOf(value) === Object.prototype) this.plainObject(value, depth);
     else if (value instanceof Error) this.error(value, depth);
+    else if (isCloneable(value) || isTransferable(value)) this.platformObject(value, depth);
     else if (tagOf(value) === 'Object') this.plainObject(value, depth);
     else this.builtIn(value, depth);
   }
@@ -185,7 +261,7 @@ export class Encoder {
   private builtIn(value: object, depth: number): void {
     const { writer } = this;
     if (types.isAnyArrayBuffer(value)) {
-      this.memoryOf(value, depth).addBuffer(value);
+      this.memoryOf(value, value, depth).addBuffer(value);
     } else if (types.isDate(value)) {
       writer.byte(Tag.Date);
       writer.number(Date.prototype.getTime.call(value));
@@ -202,13 +278,28 @@ export class Encoder {
     } else if (types.isBoxedPrimitive(value)) {
       writer.byte(Tag.Boxed);
       this.value(unbox(value), depth);
-    } else if (!BOUND_TO_THREAD.includes(tagOf(value)) && isOrdinary(value)) {
-      this.plainObject(value, depth);
     } else {
+      this.taggedObject(value, depth);
+    }
+  }
+
+  private taggedObject(value: object, depth: number): void {
+    const kind = BOUND_TO_THREAD.includes(tagOf(value)) ? 'refused' : classify(value);
+    if (kind === 'refused') {
       const fix =
         'then' in value ? 'Await it first, or pass a Future as an argument of its own' : 'Send the data that it holds';
       throw this.refuse(`an instance of ${tagOf(value)}`, fix, depth);
     }
+    if (kind === 'ordinary') this.plainObject(value, depth);
+    else this.platformObject(value, depth);
+  }
+
+  private platformObject(value: object, depth: number): void {
+    if (isTransferable(value) && !markedToMove.has(value)) {
+      throw this.refuse(`a ${value.constructor.name}`, 'Move it, by listing it in transfer()', depth);
+    }
+    if (!this.parcel) (this.toRelease ??= []).push((this.parcel = new Parcel(this.writer)).ticket);
+    this.parcel.add(value);
   }
 
   private map(value: Map<unknown, unknown>, depth: number): void {
@@ -238,6 +329,7 @@ export class Encoder {
     for (const key of Object.getOwnPropertyNames(error)) {
       const { position } = writer;
       const seen = this.seen.count;
+      const inParcel = this.parcel?.objects.length ?? 0;
       try {
         writer.string(key);
         writer.byte(Object.prototype.propertyIsEnumerable.call(error, key) ? 1 : 0);
@@ -247,19 +339,25 @@ export class Encoder {
         writer.position = position;
         this.seen.truncate(seen);
         this.memory?.truncate(position);
+        this.parcel?.objects.splice(inParcel);
       }
     }
     writer.byte(Tag.End);
   }
 
-  private memoryOf(buffer: ArrayBufferLike, depth: number): MemoryPlan {
+  private memoryOf({ byteLength }: { byteLength: number }, buffer: ArrayBufferLike, depth: number): MemoryPlan {
     if (isDetached(buffer)) throw this.refuse('memory that has been transferred', 'Transfer a buffer only once', depth);
+    if (!types.isSharedArrayBuffer(buffer)) {
+      if (this.subject.needsSharedArrays) throw notShared(this.where(depth));
+      this.copiedBytes = (this.copiedBytes ?? 0) + byteLength;
+    }
     this.writer.byte(Tag.Memory);
     return (this.memory ??= new MemoryPlan(this.writer));
   }
 
   private reference(value: Referable, depth: number): void {
-    const { kind, handle, data } = value[toReference]();
+    const { kind, handle, handsOver, data } = value[toReference]();
+    if (handsOver) (this.toRelease ??= []).push(handle as Handle);
     this.writer.taggedInt(Tag.Reference, kind);
     this.writer.number(handle === undefined ? -1 : this.writer.attach(AttachmentKind.Object, handle));
     this.value(data, depth);
@@ -272,30 +370,5 @@ export class Encoder {
   private refuse(what: string, fix: string, depth: number): TypeError {
     const message = `${this.where(depth)} is ${what}, which cannot be copied to another thread. ${fix}`;
     return withCode(new TypeError(message), 'ERR_NOT_COPYABLE');
-  }
-}
-
-/** Puts a message with one value in the mailbox, for the next call to the addon. */
-export function send(subject: Subject, root: string, value: unknown): void {
-  const encoder = Encoder.begin(subject, root);
-  try {
-    encoder.value(value, 0);
-    encoder.commit();
-  } finally {
-    encoder.end();
-  }
-}
-
-/** Like `send`, but what cannot be copied is replaced by the error that says so. */
-export function sendError(subject: Subject, error: unknown): void {
-  try {
-    send(subject, 'exception', error);
-  } catch (refusal) {
-    const isError = refusal instanceof Error || types.isNativeError(refusal);
-    send(
-      subject,
-      'exception',
-      isError ? refusal : new TypeError(`A getter in an exception of "${subject.name}" threw`),
-    );
   }
 }

@@ -1,6 +1,7 @@
 // Buffers and views. A view costs only its own bytes, yet views that overlap must still overlap when
 // they arrive. So each leaves a blank in the message, and the memory is laid out once all are known.
 import { types } from 'node:util';
+import { naturalise, structuredClone } from '../loading/sandbox';
 import { native } from '../native/connection';
 import { AttachmentKind } from '../native/protocol';
 import { Region } from './format';
@@ -15,8 +16,8 @@ const WHOLE_BUFFER = 'ArrayBuffer';
 
 type ViewClass = new (buffer: ArrayBufferLike, offset: number, length: number) => ArrayBufferView;
 
-/** The buffers that `transfer` has marked, until a message takes them. */
-export const markedToMove = new WeakSet<ArrayBufferLike>();
+/** The buffers and ports that `transfer` has marked, until a message takes them. */
+export const markedToMove = new WeakSet<object>();
 
 const typedArrayPrototype = Object.getPrototypeOf(Uint8Array.prototype) as object;
 
@@ -143,14 +144,12 @@ export class MemoryPlan {
       this.writer.raw(bytes);
       return;
     }
-    const copy = Buffer.allocUnsafeSlow(bytes.length);
-    copy.set(bytes);
-    this.attachRegion(uses, start, AttachmentKind.Moved, copy.buffer);
+    this.attachRegion(uses, start, AttachmentKind.Copied, bytes);
   }
 
-  private attachRegion(uses: Use[], start: number, kind: AttachmentKind, buffer: ArrayBufferLike): void {
+  private attachRegion(uses: Use[], start: number, kind: AttachmentKind, memory: ArrayBufferLike | Uint8Array): void {
     this.beginRegion(kind === AttachmentKind.Shared ? Region.Shared : Region.Moved, uses, start);
-    this.writer.number(this.writer.attach(kind, buffer));
+    this.writer.number(this.writer.attach(kind, memory));
   }
 
   private beginRegion(region: Region, uses: Use[], start: number): void {
@@ -174,7 +173,7 @@ function readRegion(reader: Reader): ArrayBufferLike {
     return buffer;
   }
   const kind = region === Region.Shared ? AttachmentKind.Shared : AttachmentKind.Moved;
-  return native.takeAttachment(kind, reader.firstAttachment + reader.number());
+  return naturalise(native.takeAttachment(kind, reader.firstAttachment + reader.number()), region === Region.Shared);
 }
 
 /** `regions` holds the message's buffers that have been read, by position. */

@@ -1,8 +1,13 @@
-import { HEADER_BYTES, incoming, incomingWords, native } from '../native/connection';
+import { HEADER_BYTES, incoming, incomingWords, native, outgoing } from '../native/connection';
 import { AttachmentKind, Header } from '../native/protocol';
 import { SHORT_STRING, Tag } from './format';
 
 const incomingView = new DataView(incoming.buffer);
+
+/** For one block of a shelf at a time. Making a buffer for each would cost more than reading a small one. */
+export const blockRoom = new ArrayBuffer(outgoing.length);
+const blockBytes = Buffer.from(blockRoom);
+const blockView = new DataView(blockRoom);
 
 /** Property names recur, and V8 has to look up each new string before it can be used as one. */
 const KEY_CACHE_SIZE = 1024;
@@ -24,12 +29,17 @@ export class Reader {
       this.start = header * Int32Array.BYTES_PER_ELEMENT + HEADER_BYTES;
     } else {
       const last = this.firstAttachment + incomingWords[header + Header.Attachments] - 1;
-      const body = native.takeAttachment(AttachmentKind.Moved, last);
-      this.bytes = Buffer.from(body);
-      this.view = new DataView(body);
-      this.start = 0;
+      this.openBody(last);
     }
     this.position = this.start;
+  }
+
+  /** For bytes outside the mailbox: in a buffer, or in the attachment with that number. */
+  openBody(source: ArrayBuffer | number): void {
+    const body = typeof source === 'number' ? native.takeAttachment(AttachmentKind.Body, source) : source;
+    this.bytes = body === blockRoom ? blockBytes : Buffer.from(body);
+    this.view = body === blockRoom ? blockView : new DataView(body);
+    this.position = this.start = 0;
   }
 
   close(): void {
@@ -55,6 +65,11 @@ export class Reader {
     return value;
   }
 
+  /** Unsigned, so that no length leads back to bytes that have been read. */
+  length(): number {
+    return this.int() >>> 0;
+  }
+
   float(): number {
     const value = this.view.getFloat64(this.position, true);
     this.position += 8;
@@ -70,7 +85,7 @@ export class Reader {
   }
 
   latin1(): string {
-    const length = this.int();
+    const length = this.length();
     // Joined strings of 13 characters or more are ropes, which V8 would have to flatten later.
     if (length > 12) return this.text('latin1', length);
     const { bytes, position } = this;
@@ -85,11 +100,11 @@ export class Reader {
   }
 
   utf16(): string {
-    return this.text('utf16le', 2 * this.int());
+    return this.text('utf16le', 2 * this.length());
   }
 
   utf8(): string {
-    return this.text('utf8', this.int());
+    return this.text('utf8', this.length());
   }
 
   private text(encoding: BufferEncoding, size: number): string {
@@ -105,7 +120,7 @@ export class Reader {
   key(): string {
     if ((this.byte() as Tag) !== Tag.Latin1) return this.utf16();
     const { bytes } = this;
-    const length = this.view.getInt32(this.position, true);
+    const length = this.view.getUint32(this.position, true);
     if (length > SHORT_STRING) return this.latin1();
     const at = this.position + 4;
     let hash = length;

@@ -8,6 +8,8 @@ export interface Reference {
   kind: ReferenceKind;
   /** A native object that the message keeps alive. */
   handle?: Handle;
+  /** The handle is released once the message has been sent. */
+  handsOver?: boolean;
   /** Copied like any value. */
   data?: unknown;
 }
@@ -19,4 +21,13 @@ export interface Referable {
   [toReference](): Reference;
 }
 
-export const revivers: ((handle: Handle, data: unknown) => object)[] = [];
+/** A Reference with no object of its own behind it. */
+export class Passed implements Referable {
+  constructor(private readonly reference: Reference) {}
+
+  [toReference](): Reference {
+    return this.reference;
+  }
+}
+
+export const revivers: ((handle: Handle, data: unknown) => unknown)[] = [];

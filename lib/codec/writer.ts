@@ -6,7 +6,7 @@ import { SHORT_STRING, Tag } from './format';
 const MOST_BYTES = 2 ** 31 - 1;
 const NOT_LATIN1 = /[^\0-\xff]/;
 
-export type Attachment = [kind: AttachmentKind, value: ArrayBufferLike | Handle];
+type Attachment = [kind: AttachmentKind, value: ArrayBufferLike | Uint8Array | Handle];
 
 const viewOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
@@ -109,7 +109,7 @@ export class Writer {
   }
 
   /** Returns the attachment's index. */
-  attach(kind: AttachmentKind, value: ArrayBufferLike | Handle): number {
+  attach(kind: AttachmentKind, value: ArrayBufferLike | Uint8Array | Handle): number {
     return this.attachments.push([kind, value]) - 1;
   }
 }

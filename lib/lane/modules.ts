@@ -1,43 +1,44 @@
 // Loads, on a lane, the function that a task names.
-import { Module, createRequire } from 'node:module';
+import { createRequire } from 'node:module';
+import { wrap } from '../derived';
 import { withCode } from '../errors';
-import type { ModuleAddress } from '../module-ref';
+import { explainAddonFailures } from '../loading/addons';
+import { importFrom, type Exports } from '../loading/import-from';
+import { prepareToLoad } from '../loading/loaders';
 import { show } from '../options';
-import { findDeclared, type Address, type AnyFunction, type TaskFunction } from '../task-function';
+import { findDeclared, functionById, type Address, type AnyFunction, type TaskFunction } from '../task-function';
 
-type Exports = Record<string, unknown> | undefined;
-
-const TYPESCRIPT = /\.([cm]?ts|tsx)$/;
 /** What `require` says of a module that only `import` can load. */
 const NEEDS_IMPORT = ['ERR_REQUIRE_ESM', 'ERR_REQUIRE_ASYNC_MODULE', 'ERR_PACKAGE_PATH_NOT_EXPORTED'];
+/** What Node says of a module that takes a hook to load. */
+const NEEDS_HOOK = ['MODULE_NOT_FOUND', 'ERR_MODULE_NOT_FOUND', 'ERR_UNKNOWN_FILE_EXTENSION'];
 
-let compilingTypeScript: Promise<void> | undefined;
-
-/** A loader given on the command line does not reach Workers on Node 20, so the lane brings its own. */
-async function compileTypeScript(): Promise<void> {
-  for (const hooks of ['tsx/cjs/api', 'tsx/esm/api']) {
-    ((await importFrom(__filename, hooks)) as { register(): unknown }).register();
-  }
-}
-
-/** `import()` as if it were written in `file`. Node has no stable public way to name the importer. */
-function importFrom(file: string, specifier: string): Promise<Exports> {
-  const importer = new Module(file) as Module & { _compile(code: string, file: string, format: string): void };
-  importer._compile('module.exports = (specifier) => import(specifier);', file, 'commonjs');
-  return (importer.exports as (specifier: string) => Promise<Exports>)(specifier);
-}
+const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException | undefined)?.code ?? '';
 
 /** The exports are wrapped, since a module that exports `then` would be taken for a promise. */
-async function loadModule(from: ModuleAddress, specifier: string): Promise<[Exports]> {
-  if (TYPESCRIPT.test(from.file) || TYPESCRIPT.test(specifier)) await (compilingTypeScript ??= compileTypeScript());
-  if (from.commonJs) {
+async function loadModule(address: Address): Promise<[Exports]> {
+  const { file, url, commonJs } = address.module;
+  const specifier = 'specifier' in address ? address.specifier : undefined;
+  explainAddonFailures();
+  await prepareToLoad(address.loaders, address.module, specifier);
+  // Only `require` can be made to compile decorator metadata.
+  if (commonJs || address.loaders?.metadataTsconfig) {
     try {
-      return [createRequire(from.file)(specifier) as Exports];
+      return [createRequire(file)(specifier ?? file) as Exports];
     } catch (error) {
-      if (!NEEDS_IMPORT.includes((error as NodeJS.ErrnoException | undefined)?.code ?? '')) throw error;
+      if (!NEEDS_IMPORT.includes(codeOf(error))) throw error;
     }
   }
-  return [await importFrom(from.file, specifier)];
+  return [await importFrom(file, specifier ?? url)];
+}
+
+/** A module that has declared a task did load on the calling thread, so the difference is the cause. */
+function explainFailure(address: Address, error: unknown): unknown {
+  if ('specifier' in address || !NEEDS_HOOK.includes(codeOf(error))) return error;
+  const message =
+    `A lane could not load ${address.module.file}, though the calling thread could: ${(error as Error).message}\n` +
+    'If that takes a hook or a mock, register it with --import or --require, which lanes inherit';
+  return withCode(new Error(message, { cause: error }), codeOf(error));
 }
 
 /** Also finds the exports of CommonJS modules that `import` shows only under `default`. */
@@ -47,17 +48,8 @@ function findExport(exports: Exports, name: string): unknown {
   return candidates.find((candidate) => typeof candidate === 'function');
 }
 
-function specifierOf(address: Address): string {
-  if ('specifier' in address) return address.specifier;
-  return address.module.commonJs ? address.module.file : address.module.url;
-}
-
-/** Filled in by stream.ts, which needs most of the library: makes a generator into the task of a stream. */
-export const producers = { wrap: (fn: AnyFunction): AnyFunction => fn };
-
 /** For when the function's module has been loaded, and has these exports. */
-function findFunction(source: TaskFunction, exports: Exports): AnyFunction {
-  const { address } = source;
+function findFunction(source: TaskFunction, address: Address, exports: Exports): AnyFunction {
   const { module, name } = address;
   if ('specifier' in address) {
     const found = findExport(exports, address.exportName);
@@ -70,12 +62,13 @@ function findFunction(source: TaskFunction, exports: Exports): AnyFunction {
   const declared = findDeclared(module, address.identity);
   if (declared?.fn) {
     // Where the threads compile the module differently, it is still one function to the scheduler.
-    if (declared.id < 0 && !address.produces) declared.id = source.id;
+    if (declared.id < 0) declared.id = source.id;
     return declared.fn;
   }
   const message =
     `${module.file} did not declare task "${name}" when a lane loaded it. ` +
-    'Call task() at the top level of the module, in the same way on every thread';
+    'Call task() at the top level of the module, in the same way on every thread' +
+    (module.isBundle ? '. In a bundle, import that module statically' : '');
   throw withCode(new Error(message), 'ERR_TASK_NOT_FOUND');
 }
 
@@ -83,18 +76,28 @@ function findFunction(source: TaskFunction, exports: Exports): AnyFunction {
 export function requireFunction(source: TaskFunction): AnyFunction {
   if (source.fn) return source.fn;
   const { address } = source;
+  if ('parts' in address)
+    return provided(source, wrap(address.kind, address.parts.map(functionById).map(requireFunction)));
   const { file } = address.module;
   const isLoaded = 'identity' in address && findDeclared(address.module, address.identity);
-  return findFunction(
-    source,
-    isLoaded ? undefined : (createRequire(file)('specifier' in address ? address.specifier : file) as Exports),
-  );
+  const exports: unknown = isLoaded
+    ? undefined
+    : createRequire(file)('specifier' in address ? address.specifier : file);
+  return provided(source, findFunction(source, address, exports as Exports));
 }
 
 export async function loadFunction(source: TaskFunction): Promise<AnyFunction> {
-  const [exports] = await loadModule(source.address.module, specifierOf(source.address));
-  const found = findFunction(source, exports);
-  const fn = source.address.produces ? producers.wrap(found) : found;
+  if (source.fn) return source.fn;
+  const { address } = source;
+  if ('parts' in address)
+    return provided(source, wrap(address.kind, await Promise.all(address.parts.map(functionById).map(loadFunction))));
+  const [exports] = await loadModule(address).catch((error: unknown) => {
+    throw explainFailure(address, error);
+  });
+  return provided(source, findFunction(source, address, exports));
+}
+
+function provided(source: TaskFunction, fn: AnyFunction): AnyFunction {
   source.provide(fn);
   return fn;
 }

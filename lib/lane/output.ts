@@ -1,33 +1,24 @@
 // A Worker's stdout goes through its parent's event loop, so it is late or lost while either thread is
 // blocked. A lane writes to the descriptors itself.
-import { writeSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { Writable } from 'node:stream';
-
-const FULL_PIPE_PAUSE_MS = 1;
-
-function writeAll(descriptor: number, bytes: Buffer): void {
-  for (let written = 0; written < bytes.length;) {
-    try {
-      written += writeSync(descriptor, bytes, written);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
-      // Node has made the pipe non-blocking, and offers no way to wait until it has room.
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, FULL_PIPE_PAUSE_MS);
-    }
-  }
-}
+import { getSystemErrorName } from 'node:util';
+import { withCode } from '../errors';
+import { native } from '../native/connection';
 
 function streamTo(descriptor: number): Writable {
   const write = (chunk: Buffer, _: unknown, done: (error?: Error) => void): void => {
-    try {
-      writeAll(descriptor, chunk);
-    } catch (error) {
-      done(error as Error);
-      return;
-    }
-    done();
+    const errno = native.write(descriptor, chunk);
+    const code = errno === 0 ? undefined : getSystemErrorName(-errno);
+    done(code === undefined ? undefined : withCode(new Error(`write ${code}`), code));
   };
-  return Object.assign(new Writable({ write }), { fd: descriptor });
+  const stream = Object.assign(new Writable({ write }), { fd: descriptor });
+  // Loaded late, since it brings much of Node's networking with it.
+  const { isatty, WriteStream } = createRequire(__filename)('node:tty') as typeof import('node:tty');
+  if (!isatty(descriptor)) return stream;
+  // eslint-disable-next-line @typescript-eslint/unbound-method -- they look only at the environment
+  const { getColorDepth, hasColors } = WriteStream.prototype;
+  return Object.assign(stream, { isTTY: true, getColorDepth, hasColors });
 }
 
 export function writeOutputDirectly(): void {

@@ -1,7 +1,8 @@
 // Runs the task that the addon has begun. A result is left in the mailbox, and the next call for a task
 // or a wait takes it along, which saves a call to the addon for each task.
+import { Bound } from '../codec/bound';
 import { decodeArguments } from '../codec/decode';
-import { send, sendError } from '../codec/encode';
+import { send, sendError } from '../codec/send';
 import { fillDependencies } from '../dependencies';
 import { observerFailure, withCode } from '../errors';
 import { NativeFuture, State } from '../future';
@@ -9,8 +10,10 @@ import { NO_HANDLE } from '../native/addon';
 import { native, reals, words } from '../native/connection';
 import { Hold, Outcome, Placement, Real, TaskFlag, Trait, Word } from '../native/protocol';
 import { functionById, type AnyFunction } from '../task-function';
-import { loadFunction } from './modules';
-import { Running, context, runInStorage } from './running';
+import { isThenable } from '../thenable';
+import { loadFunction, requireFunction } from './modules';
+import { checkHeap } from './recycling';
+import { Running, context, runInStorage, type Locals } from './running';
 
 export function flushFinished(): void {
   if (words[Word.Finished] !== NO_HANDLE) native.finish();
@@ -22,7 +25,10 @@ export function runBegun(): void {
   let args: unknown[];
   try {
     args = decodeArguments(0);
+    if (running.flags & TaskFlag.HasLocals) running.locals = args.pop() as Locals;
     if (running.flags & TaskFlag.HasDependencies) fillDependencies(running, args);
+    // Only the last free lane of an arena takes such a task.
+    if (!source.fn && running.placement === Placement.WaitingStack) requireFunction(source);
   } catch (error) {
     fail(running, error);
     return;
@@ -38,9 +44,13 @@ function loadAndInvoke(running: Running, args: unknown[]): void {
     step();
     flushFinished();
   };
+  const giveUp = (error: unknown): void => {
+    if (args[0] instanceof Bound) args[0].release(); // A piece of a loop would have done that.
+    fail(running, error);
+  };
   loadFunction(running.source).then(
-    (fn) => resume(() => (running.isCancelled ? fail(running, running.abortError) : invoke(running, fn, args))),
-    (error: unknown) => resume(() => fail(running, error)),
+    (fn) => resume(() => (running.isCancelled ? giveUp(running.abortError) : invoke(running, fn, args))),
+    (error: unknown) => resume(() => giveUp(error)),
   );
 }
 
@@ -56,14 +66,15 @@ function invoke(running: Running, fn: AnyFunction, args: unknown[]): void {
   let thenable: boolean;
   try {
     result = mayShareLane ? callInStorage(running, fn, args) : fn(...args);
-    thenable = typeof result === 'object' && typeof (result as Partial<Promise<unknown>> | null)?.then === 'function';
+    thenable = isThenable(result);
   } catch (error) {
     context.onStack = outer;
     fail(running, error);
     return;
   }
   context.onStack = outer;
-  if (thenable && !(result instanceof NativeFuture)) {
+  // A chore keeps its lane from other tasks until its future has settled.
+  if (thenable && (!(result instanceof NativeFuture) || running.flags & TaskFlag.Chore)) {
     awaitResult(running, result as PromiseLike<unknown>, mayShareLane);
     return;
   }
@@ -153,7 +164,8 @@ function succeed(running: Running, value: unknown): void {
 
 function fail(running: Running, error: unknown): void {
   running.runEndHooks(true, error);
-  sendError(running, running.flags & TaskFlag.Chore ? observerFailure(running.name, error) : error);
+  const isObserver = (running.flags & (TaskFlag.Chore | TaskFlag.Setup)) === (TaskFlag.Chore as number);
+  sendError(running, isObserver ? observerFailure(running.name, error) : error);
   leave(running, Outcome.Thrown);
 }
 
@@ -161,4 +173,5 @@ function leave(running: Running, outcome: Outcome): void {
   words[Word.Outcome] = outcome;
   words[Word.Finished] = running.handle;
   running.handle = NO_HANDLE;
+  if (running.placement !== Placement.WaitingStack && !(running.flags & TaskFlag.Chore)) checkHeap();
 }

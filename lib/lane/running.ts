@@ -1,13 +1,14 @@
 // The tasks that have begun on this lane, and which of them the calling code belongs to.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { CurrentTask } from '../current-task';
-import { AbortError, withCode } from '../errors';
+import { cancellationOf, withCode } from '../errors';
 import { NO_HANDLE, type Handle } from '../native/addon';
 import { native } from '../native/connection';
 import { Placement, TaskFlag, Trait } from '../native/protocol';
 import { afterResults, expectResult } from '../results';
 import type { TaskFunction } from '../task-function';
 import { makeSignal } from './signal';
+import { isResident } from './terms';
 
 interface Context {
   /** The task whose function is on the stack. */
@@ -48,11 +49,16 @@ interface Details {
   onEnd?: Set<EndHook>;
 }
 
+/** The values of TaskLocals, by their names. */
+export type Locals = Readonly<Record<string, unknown>>;
+
 type EndHook = (failed: boolean, error: unknown) => void;
 
 export class Running {
   /** It has returned a promise. */
   isPending = false;
+  /** Those that it was started with. */
+  locals: Locals | undefined = undefined;
   private knownDetails: Details | undefined = undefined;
 
   /** `handle` becomes NO_HANDLE when the task ends. */
@@ -140,7 +146,7 @@ export class Running {
   }
 
   get abortError(): Error {
-    return (this.details.abortError ??= new AbortError(`"${this.name}" was cancelled`));
+    return (this.details.abortError ??= cancellationOf(this.name));
   }
 
   get view(): CurrentTask {
@@ -160,7 +166,8 @@ export class Running {
   }
 
   get mayBlock(): boolean {
-    return this.placement === Placement.WaitingStack || this.isDedicated || (!this.isAsync && context.pending === 0);
+    if (this.placement === Placement.WaitingStack || this.isDedicated) return true;
+    return !this.isAsync && (context.pending === 0 || isResident);
   }
 
   checkMayBlock(): void {

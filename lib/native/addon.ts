@@ -1,9 +1,7 @@
-import { createRequire } from 'node:module';
-import { dirname } from 'node:path';
-import type { Stats } from '../stats';
+import type { Stats } from '../diagnostics/stats';
 import type { Topology } from '../topology';
+import { loadAddon } from './binary';
 import type { Access, AttachmentKind, CaseKind, Hold, Outcome, Priority, Trait, Wake } from './protocol';
-import { seat } from './seat';
 
 /** This thread's number for a native object. */
 export type Handle = number;
@@ -17,15 +15,23 @@ export interface Shape {
   numaNode: number;
   coreType: number;
   maxThreadsPerCore: number;
+  /** These are 0 for none. */
+  lanes: number;
+  maxPending: number;
 }
 
-/** The calls without parameters work through the mailbox; native/addon/mailbox.h has its fields. */
+/** A call that a thread makes for itself: a function, and a shelf with its list of arguments. */
+export type Chore = [functionId: number, shelf: Handle];
+
+/** The calls on a task's path work through the mailbox; native/addon/mailbox.h has its fields. */
 interface ClientCalls {
   spawn(): void;
   wait(): void;
   collect(): void;
   finish(): void;
+  /** If not, `refusal` names the limit, or is empty for a closed arena. */
   admits(): boolean;
+  forgoAdmission(): void;
   refusal(): string;
 
   // These add to the next task that is made.
@@ -44,12 +50,25 @@ interface ClientCalls {
   watchCancellation(running: Handle): Handle;
   takeDependency(running: Handle, index: number): void;
 
-  attach(kind: AttachmentKind, value: ArrayBufferLike | Handle): void;
+  attach(kind: AttachmentKind, value: ArrayBufferLike | Uint8Array | Handle): void;
   takeAttachment(kind: AttachmentKind.Object, index: number): Handle;
   takeAttachment(kind: AttachmentKind, index: number): ArrayBufferLike;
   /** The same number for every handle of one object. */
   identify(handle: Handle): number;
   release(handle: Handle): void;
+
+  /** This and `makeParcel` leave the new thing's id in Real.Id. */
+  makeShelf(): Handle;
+  shelve(shelf: Handle, first: number, count: number): void;
+  /** The bytes of the block with that index, in `room` if given, or the number of the attachment that has them. */
+  unshelve(shelf: Handle, index: number, takenUpTo: number, room: ArrayBuffer | undefined): ArrayBuffer | number;
+  /** Nothing else refers to the object. */
+  isLastHandle(handle: Handle): boolean;
+  /** A future that is fulfilled when the shelf has gone. */
+  watchShelf(shelf: Handle): Handle;
+  /** Tells V8 of memory that a JavaScript object keeps, or no longer keeps. */
+  weigh(bytes: number): void;
+  makeParcel(): Handle;
 
   intern(address: string, name: string): number;
   /** Empty for a native function. */
@@ -59,6 +78,10 @@ interface ClientCalls {
   loadLibrary(path: string): number[] | string;
   learn(functionId: number, trait: Trait): void;
 
+  /** Its result reaches this thread even while that waits for another. */
+  makeUrgent(future: Handle): void;
+  /** For a background task that is sure to end. */
+  keepAliveFor(task: Handle): void;
   observe(future: Handle): void;
   reportIfOrphan(failure: Handle): void;
   cancel(future: Handle): void;
@@ -69,6 +92,18 @@ interface ClientCalls {
   sleep(): void;
   startAlarm(delay: number): Handle;
   yieldNow(mayBlock: boolean): Handle;
+
+  /** For the task in Word.Starter. */
+  pace(): void;
+  /** Ends a task that is still queued, as if it had done its work. False if it is not. */
+  takeBack(task: Handle): boolean;
+  slotsOf(running: Handle): number;
+  /** Changes a count that a shelf has, and returns it. */
+  tally(shelf: Handle, change: number): number;
+  countParameters(nativeFunction: number): number;
+  /** These give the id of a function of native/runner/loops.h. A type that has no sort gives -1. */
+  nativeLoop(name: string, body: number, combine: number | undefined): number;
+  nativeSort(arrayType: string): number;
 
   makeChannel(capacity: number): Handle;
   /** These leave NO_HANDLE if they are done at once. */
@@ -93,7 +128,7 @@ interface ClientCalls {
   cancelGroup(group: Handle): void;
   join(group: Handle): Handle;
   defer(): void;
-  /** False if the arena is closed. */
+  /** False if it was not admitted. */
   schedule(deferred: Handle): boolean;
 
   makeAsyncValue(): Handle;
@@ -107,17 +142,19 @@ interface ClientCalls {
   failTurn(turn: Handle): void;
   giveUpTurn(turn: Handle): void;
 
-  makeArena(shape: Shape): Handle;
+  makeArena(shape: Shape, setup: Chore | undefined): Handle;
   makeDebugScheduler(seed: number | undefined): Handle;
   currentArena(): Handle;
+  /** The caller is on a debug scheduler. */
+  isDirected(): boolean;
   maxConcurrencyOf(arena: Handle): number;
   reservedSlotsOf(arena: Handle): number;
   setPaused(arena: Handle, paused: boolean): void;
   initialize(arena: Handle): Handle;
-  addObserver(arena: Handle, onEntry: number | undefined, onExit: number | undefined): number;
+  addObserver(arena: Handle, onEntry: Chore | undefined, onExit: Chore | undefined): number;
   removeObserver(arena: Handle, observer: number): void;
-  /** The ids of their functions, or -1. */
-  observersOf(arena: Handle): [onEntry: number, onExit: number][];
+  /** The caller releases the shelves. */
+  observersOf(arena: Handle): [onEntry: Chore | undefined, onExit: Chore | undefined][];
   enter(arena: Handle): Wake;
   leave(): Wake;
   isInside(arena: Handle): boolean;
@@ -128,6 +165,12 @@ interface ClientCalls {
   workers(): number;
   sweep(): void;
   stats(arena: Handle | undefined): Stats;
+  /** The first two are JSON. */
+  snapshot(): { tasks: string[]; cycles: string; text: string; dot: string };
+  dumpOnSignal(signal: number): Handle;
+  /** These return 0 or an errno. -1 says that there is a trace already. */
+  startTrace(path: string): number;
+  stopTrace(): number;
   limitParallelism(limit: number): Handle;
   countCpus(shape: Shape): number;
   topology(): Omit<Topology, 'cpus'>;
@@ -142,18 +185,28 @@ interface OwnerCalls {
     stackSize: number;
     maxLanes: number;
     idleTimeout: number;
+    maxQueued: number;
+    /** By `init`, whose options may replace the defaults that arenas have been running with. */
+    isChosen: boolean;
   }): boolean;
   shutDown(timeout: number | undefined): Handle;
   failToStart(index: number, cause: string): void;
   prepareForExit(): void;
   /** `collect`, which also says whether there are failures to take. */
-  serveOwner(): void;
+  readonly serveOwner: () => void;
   takeFailures(exiting: boolean): Handle[];
 }
 
 interface LaneCalls {
   next(): void;
   hold(hold: Hold): void;
+  /** The lane belongs to one arena. */
+  isResident(): boolean;
+  wearOut(): void;
+  /** Blocks until the owner has posted it. False if the thread is being terminated. */
+  orderParcel(id: number): boolean;
+  /** Returns 0 or an errno. */
+  write(descriptor: number, bytes: Buffer): number;
   /** False if no task will be told. */
   setCauseOfDeath(cause: string): boolean;
 }
@@ -172,6 +225,8 @@ export interface Hooks {
   serve: () => void;
   startLane: (index: number) => void;
   terminateLane: (index: number) => void;
+  /** `lane` is -1 if the parcel is to be thrown away. */
+  relay: (lane: number, parcel: number) => void;
   exit: () => void;
 }
 
@@ -182,15 +237,9 @@ interface Addon {
   readonly mostSuspensions: number;
   readonly mostMessageBytes: number;
   readonly mostLanes: number;
+  /** Bytes of a lane's stack, and the part of them that any task can count on. */
   readonly laneStackSize: number;
+  readonly taskStackSize: number;
 }
 
-const load = createRequire(__filename);
-
-function findAddon(): string {
-  const finder = load('node-gyp-build') as { path(root: string): string };
-  return finder.path(dirname(__dirname));
-}
-
-export const addonPath = seat?.addon ?? findAddon();
-export const addon = load(addonPath) as Addon;
+export const addon = loadAddon() as Addon;

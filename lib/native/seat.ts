@@ -1,4 +1,5 @@
 import { workerData } from 'node:worker_threads';
+import type { Environment } from '../loading/loaders';
 
 export const enum Stage {
   Starting,
@@ -16,6 +17,7 @@ export interface Seat {
   index: number;
   /** One shared Stage. */
   stage: Int32Array;
+  environment: Environment | undefined;
 }
 
 export interface LaneData {

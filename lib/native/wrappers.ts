@@ -1,5 +1,5 @@
 import type { Reference, ReferenceKind } from '../codec/references';
-import type { Handle } from './addon';
+import { NO_HANDLE, type Handle } from './addon';
 import { native } from './connection';
 
 /** The JavaScript objects of one kind of native object: one each, and freed with it. */
@@ -55,4 +55,14 @@ export class Wrappers<T extends object> {
     this.publish(wrapper, handle);
     return wrapper;
   }
+}
+
+/** For a native object that has its effect until it is released. */
+export function disposableOf(handle: Handle): Disposable {
+  return {
+    [Symbol.dispose]() {
+      if (handle !== NO_HANDLE) native.release(handle);
+      handle = NO_HANDLE;
+    },
+  };
 }

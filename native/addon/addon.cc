@@ -63,7 +63,8 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["mostSlots"] = kMostSlots;
   exports["mostSuspensions"] = kMostSuspensions;
   exports["mostMessageBytes"] = static_cast<double>(kMostMessageBytes);
-  exports["mostLanes"] = LanePool::kMostLanes;
+  exports["mostLanes"] = kMostLanes;
+  exports["taskStackSize"] = static_cast<double>(Lane::kStackForTask);
   exports["laneStackSize"] = static_cast<double>(Lane::kStackSize);
   return exports;
 }

@@ -13,18 +13,26 @@ namespace ga {
 /// The memory of an ArrayBuffer or SharedArrayBuffer, on its way to another isolate.
 class BackingStore final : public Memory {
  public:
-  /// Detaches `buffer`.
-  static Ref<BackingStore> move(Napi::ArrayBuffer buffer);
+  ~BackingStore() override;
+
+  /// Each JavaScript thread that uses the addon calls both.
+  static void onThreadStart();
+  static void onThreadEnd();
+
+  /// The caller does not use `buffer` again.
+  static Ref<BackingStore> take(Napi::ArrayBuffer buffer);
+  static Ref<BackingStore> copy(Napi::Uint8Array bytes);
   static Ref<BackingStore> share(Napi::Value sharedBuffer);
 
-  /// The memory itself for its last reader, and a copy for any other.
-  static Napi::Value toArrayBuffer(Napi::Env env, Memory& memory);
+  /// The memory itself for its last reader and those that only read, and a copy for any other.
+  static Napi::Value toArrayBuffer(Napi::Env env, Memory& memory, bool onlyToRead);
   Napi::Value toSharedArrayBuffer(Napi::Env env) const;
 
   std::span<std::byte> bytes() override;
 
  private:
   std::shared_ptr<v8::BackingStore> store_;
+  bool isCopy_ = false;
 };
 
 }  // namespace ga

@@ -1,6 +1,6 @@
 #include "addon/binding.h"
 
-#include <cstring>
+#include "addon/backing_store.h"
 
 namespace ga {
 namespace {
@@ -24,12 +24,12 @@ Binding::Binding(Napi::Env env, std::shared_ptr<Runtime> runtime, Lane* lane, Na
     : runtime_(std::move(runtime)),
       lane_(lane),
       client_(lane ? static_cast<Client&>(*lane) : runtime_->owner()),
-      thread_(env, client_, hooks),
       mailbox_(Napi::Persistent(mailbox)),
       words_(viewOf<int32_t>(mailbox, "words")),
       reals_(viewOf<double>(mailbox, "reals")),
       outgoing_(viewOf<std::byte>(mailbox, "outgoing")),
-      incoming_(viewOf<std::byte>(mailbox, "incoming")) {
+      incoming_(viewOf<std::byte>(mailbox, "incoming")),
+      thread_(env, client_, hooks, {word(Word::ListenedFor), word(Word::Signals)}) {
   check(incoming_.size() >= 2 * recordSize(outgoing_.size()), "any message fits the incoming bytes");
 }
 
@@ -46,39 +46,17 @@ template <void (Binding::*kCall)()>
 template <void (Binding::*kCall)()>
 void Binding::exportHot(Napi::Object exports, const char* name) {
   napi_value function = nullptr;
-  check(napi_create_function(exports.Env(), name, NAPI_AUTO_LENGTH, callHot<kCall>, this, &function) == napi_ok,
-        "a function can be created");
+  if (napi_create_function(exports.Env(), name, NAPI_AUTO_LENGTH, callHot<kCall>, this, &function) != napi_ok) {
+    throw Napi::Error::New(exports.Env());
+  }
   exports.Set(name, function);
 }
 
 Napi::Object Binding::create(Napi::Env env, std::shared_ptr<Runtime> runtime, Lane* lane, Napi::Object mailbox,
                              Napi::Object hooks) {
-  auto binding = std::make_unique<Binding>(env, std::move(runtime), lane, mailbox, hooks);
-  const auto exports = Napi::Object::New(env);
-  binding->exportHot<&Binding::spawn>(exports, "spawn");
-  binding->exportHot<&Binding::wait>(exports, "wait");
-  binding->exportHot<&Binding::collect>(exports, "collect");
-  binding->exportHot<&Binding::finish>(exports, "finish");
-  binding->exportHot<&Binding::noteAwait>(exports, "noteAwait");
-  binding->exportHot<&Binding::sleep>(exports, "sleep");
-  binding->exportHot<&Binding::send>(exports, "send");
-  binding->exportHot<&Binding::receive>(exports, "receive");
-  binding->exportValues(exports);
-  binding->exportChannels(exports);
-  binding->exportFutures(exports);
-  binding->exportRunning(exports);
-  binding->exportGroups(exports);
-  binding->exportTurns(exports);
-  binding->exportSchedulers(exports);
-  binding->exportRuntime(exports);
-  if (lane) {
-    binding->exportHot<&Binding::next>(exports, "next");
-
-    binding->exportLane(exports);
-  } else {
-    binding->exportHot<&Binding::serveOwner>(exports, "serveOwner");
-    binding->exportOwner(exports);
-  }
+  // Once it has handles in the event loop, only the cleanup hook may delete it. So that comes before the exports,
+  // any of which throws if the thread is being terminated.
+  Binding* const binding = std::make_unique<Binding>(env, std::move(runtime), lane, mailbox, hooks).release();
   binding->client_.attach(binding->thread_);
 
   // This runs however the thread ends, which is how a lane's death is noticed while the owner is blocked.
@@ -91,10 +69,41 @@ Napi::Object Binding::create(Napi::Env env, std::shared_ptr<Runtime> runtime, La
     self->client_.detach();
     self->thread_.close([self, hook] {
       std::unique_ptr<Binding>(self).reset();
+      BackingStore::onThreadEnd();
       napi_remove_async_cleanup_hook(hook);
     });
   };
-  napi_add_async_cleanup_hook(env, onThreadEnd, binding.release(), nullptr);
+  BackingStore::onThreadStart();
+  napi_add_async_cleanup_hook(env, onThreadEnd, binding, nullptr);
+
+  const auto exports = Napi::Object::New(env);
+  binding->exportHot<&Binding::spawn>(exports, "spawn");
+  binding->exportHot<&Binding::wait>(exports, "wait");
+  binding->exportHot<&Binding::collect>(exports, "collect");
+  binding->exportHot<&Binding::finish>(exports, "finish");
+  binding->exportHot<&Binding::noteAwait>(exports, "noteAwait");
+  binding->exportHot<&Binding::pace>(exports, "pace");
+  binding->exportHot<&Binding::sleep>(exports, "sleep");
+  binding->exportHot<&Binding::send>(exports, "send");
+  binding->exportHot<&Binding::receive>(exports, "receive");
+  binding->exportValues(exports);
+  binding->exportShelves(exports);
+  binding->exportLoops(exports);
+  binding->exportChannels(exports);
+  binding->exportFutures(exports);
+  binding->exportRunning(exports);
+  binding->exportGroups(exports);
+  binding->exportTurns(exports);
+  binding->exportSchedulers(exports);
+  binding->exportRuntime(exports);
+  binding->exportDiagnostics(exports);
+  if (lane) {
+    binding->exportHot<&Binding::next>(exports, "next");
+    binding->exportLane(exports);
+  } else {
+    binding->exportHot<&Binding::serveOwner>(exports, "serveOwner");
+    binding->exportOwner(exports);
+  }
   return exports;
 }
 
@@ -104,7 +113,8 @@ Client::Placement Binding::placement() {
   const Handle group = word(Word::Group);
   const Handle scheduler = word(Word::Scheduler);
   return {starter(), group == kNoHandle ? nullptr : &client_.get<Group>(group),
-          scheduler == kNoHandle ? nullptr : &client_.get<Scheduler>(scheduler)};
+          scheduler < 0 ? nullptr : &client_.get<Scheduler>(scheduler),
+          scheduler == static_cast<Handle>(Destination::Arena)};
 }
 
 Message Binding::takeOutgoing() {
@@ -152,12 +162,15 @@ void Binding::putBegun() {
 }
 
 Client::Call Binding::takeCall() {
-  return {newId(), client_.function(word(Word::Function)), static_cast<uint8_t>(word(Word::Flags)), takeOutgoing(),
+  return {newId(), client_.function(word(Word::Function)), static_cast<TaskFlags>(word(Word::Flags)), takeOutgoing(),
           extras_ ? &*extras_ : nullptr};
 }
 
 void Binding::spawn() {
-  word(Word::Handle) = client_.spawn(placement(), takeCall());
+  const Client::Placement where = placement();
+  Client::Call call = takeCall();
+  if (lane_ && where.starter && (call.flags & flagsOf(TaskFlag::Detached)) == 0) lane_->noteChild(call.id);
+  word(Word::Handle) = client_.spawn(where, std::move(call));
   extras_.reset();
 }
 
@@ -189,12 +202,16 @@ void Binding::serveOwner() {
 
 void Binding::wait() {
   finish();
-  const Wake wake =
-      client_.wait(client_.get<Future>(word(Word::Target)), starter(), static_cast<Help>(word(Word::Help)));
+  auto& future = client_.get<Future>(word(Word::Target));
+  Task* const waiter = starter();
+  if (waiter) waiter->noteWait(future);
+  const Wake wake = client_.wait(future, waiter, static_cast<Help>(word(Word::Help)));
   word(Word::Wake) = static_cast<int32_t>(wake);
   if (wake == Wake::Run) {
     putBegun();
   } else {
+    if (waiter) future.noteAwaitedBy(0);
+    if (lane_) lane_->noteWaitOver(waiter);
     collect();
   }
 }
@@ -203,8 +220,17 @@ void Binding::noteAwait() {
   auto& future = client_.get<Future>(word(Word::Target));
   Task& task = *starter();
   future.observe();
+  task.noteWait(future);
   if (Request* request = future.asRequest()) task.awaitRequest(*request);
   if (Director* director = client_.directorFor(&task)) director->noteAwait(&task, future);
+}
+
+void Binding::pace() {
+  const Task& task = *starter();
+  const Pace pace = task.isCancelled()                            ? Pace::Stop
+                    : client_.hasNothingOnOffer(task.scheduler()) ? Pace::Offer
+                                                                  : Pace::GoOn;
+  word(Word::Pace) = static_cast<int32_t>(pace);
 }
 
 void Binding::sleep() {

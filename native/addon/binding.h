@@ -53,6 +53,7 @@ class Binding {
   void collect();
   void serveOwner();
   void noteAwait();
+  void pace();
   void sleep();
   bool mayExchangeAtOnce();
   void send();
@@ -66,7 +67,11 @@ class Binding {
 
   // Everything else.
   void exportValues(Napi::Object exports);
+  void exportShelves(Napi::Object exports);
+  Napi::Value unshelve(Arguments info, const Message& message);
+  Chore takeChore(Napi::Value given);
   void exportFutures(Napi::Object exports);
+  void exportLoops(Napi::Object exports);
   void exportChannels(Napi::Object exports);
   [[gnu::noinline]] void exchange(CaseKind kind, Channel& channel, Message&& value);
   std::vector<Case> takeCases(Napi::Value count);
@@ -75,6 +80,7 @@ class Binding {
   void exportTurns(Napi::Object exports);
   void exportSchedulers(Napi::Object exports);
   void exportRuntime(Napi::Object exports);
+  void exportDiagnostics(Napi::Object exports);
   void exportOwner(Napi::Object exports);
   void exportLane(Napi::Object exports);
   template <class T>
@@ -96,16 +102,18 @@ class Binding {
     return Napi::Number::New(info.Env(), client_.request(made, Interest::Waits, starter(), start));
   }
   Task::Extras& extras();
+  /// For a channel or a Completer that the task in Word.Starter has made.
+  Handle holdMade(Ref<Shared> object);
 
   const std::shared_ptr<Runtime> runtime_;
   Lane* const lane_;
   Client& client_;
-  NodeThread thread_;
   const Napi::ObjectReference mailbox_;
   const std::span<int32_t> words_;
   const std::span<double> reals_;
   const std::span<std::byte> outgoing_;
   const std::span<std::byte> incoming_;
+  NodeThread thread_;
   /// For the next outgoing message and task.
   Attachments staged_;
   std::optional<Task::Extras> extras_;

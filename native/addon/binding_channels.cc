@@ -12,7 +12,7 @@ void Binding::exchange(CaseKind kind, Channel& channel, Message&& value) {
 
 void Binding::exportChannels(Napi::Object exports) {
   exportCall(exports, "makeChannel", [this](Arguments info) {
-    return number(info, client_.hold(makeRef<Channel>(static_cast<size_t>(toDouble(info[0])))));
+    return number(info, holdMade(makeRef<Channel>(static_cast<size_t>(toDouble(info[0])))));
   });
   exportCall(exports, "closeChannel", [this](Arguments info) {
     held<Channel>(info[0]).close(info[1].ToBoolean() ? Result{Outcome::Thrown, takeOutgoing()}

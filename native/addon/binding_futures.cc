@@ -1,17 +1,27 @@
-// The calls for futures, groups, completers and turns.
+// The calls for futures, completers, and the details of the next task.
 
 #include "addon/arguments.h"
 #include "addon/binding.h"
+#include "core/follower.h"
 
 namespace ga {
 namespace {
 
 class CompleterFuture final : public Future {
  public:
-  std::string describe() override { return "a Completer"; }
+  std::string describe() override { return "Completer " + std::to_string(number_); }
+  uint64_t objectNumber() const override { return number_; }
+
+ private:
+  const uint64_t number_ = nextObjectNumber();
 };
 
 }  // namespace
+
+Handle Binding::holdMade(Ref<Shared> object) {
+  if (Task* maker = starter()) maker->noteHeld(*object);
+  return client_.hold(std::move(object));
+}
 
 Task::Extras& Binding::extras() { return extras_ ? *extras_ : extras_.emplace(); }
 
@@ -32,7 +42,13 @@ void Binding::exportFutures(Napi::Object exports) {
     extras().dependencies.back()->settle({static_cast<Outcome>(toInt(info[0])), takeOutgoing()});
   });
   exportCall(exports, "forgetNextTask", [this](Arguments) { extras_.reset(); });
-  exportCall(exports, "admits", [this](Arguments info) { return boolean(info, client_.admits(placement())); });
+  exportCall(exports, "admits", [this](Arguments info) {
+    const bool deferred = word(Word::Scheduler) == static_cast<Handle>(Destination::Deferred);
+    return boolean(info, deferred ? client_.mayQueue() : client_.admits(placement()));
+  });
+  exportCall(exports, "forgoAdmission", [this](Arguments) { client_.forgoAdmission(); });
+  exportCall(exports, "makeUrgent", [this](Arguments info) { held<Future>(info[0]).makeUrgent(); });
+  exportCall(exports, "keepAliveFor", [this](Arguments info) { client_.keepAliveFor(toInt(info[0])); });
   exportCall(exports, "observe", [this](Arguments info) { held<Future>(info[0]).observe(); });
 
   exportCall(exports, "awaitsObserver", [this](Arguments info) {
@@ -46,7 +62,7 @@ void Binding::exportFutures(Napi::Object exports) {
   exportCall(exports, "cancel", [this](Arguments info) { held<Future>(info[0]).cancel(); });
 
   exportCall(exports, "makeCompleter",
-             [this](Arguments info) { return number(info, client_.hold(makeRef<CompleterFuture>())); });
+             [this](Arguments info) { return number(info, holdMade(makeRef<CompleterFuture>())); });
   exportCall(exports, "complete", [this](Arguments info) {
     held<Future>(info[0]).settle({static_cast<Outcome>(toInt(info[1])), takeOutgoing()});
   });
@@ -57,57 +73,6 @@ void Binding::exportFutures(Napi::Object exports) {
     if (Task* task = starter()) task->noteWaitForOthers();
     return request(info, follower, [&] { follower->start(); });
   });
-}
-
-void Binding::exportGroups(Napi::Object exports) {
-  exportCall(exports, "makeGroup",
-             [this](Arguments info) { return number(info, client_.hold(runtime_->makeGroup(starter()))); });
-  exportCall(exports, "cancelGroup", [this](Arguments info) { held<Group>(info[0]).cancelTree(); });
-  exportCall(exports, "join", [this](Arguments info) {
-    auto& group = held<Group>(info[0]);
-    const Ref<Request> joiner = group.makeJoiner(starter());
-    return request(info, joiner, [&] { group.join(joiner, starter()); });
-  });
-  exportCall(exports, "defer", [this](Arguments) {
-    word(Word::Handle) = client_.defer(*placement().group, starter(), takeCall());
-    extras_.reset();
-  });
-  exportCall(exports, "schedule",
-             [this](Arguments info) { return boolean(info, client_.schedule(toInt(info[0]), placement())); });
-}
-
-void Binding::exportTurns(Napi::Object exports) {
-  const auto turnsOf = [this](Napi::Value handles) {
-    const auto list = handles.As<Napi::Array>();
-    std::vector<Ref<Turn>> turns;
-    for (uint32_t i = 0, length = list.Length(); i < length; ++i) turns.emplace_back(&held<Turn>(list.Get(i)));
-    return turns;
-  };
-  exportCall(exports, "makeAsyncValue",
-             [this](Arguments info) { return number(info, client_.hold(makeRef<AsyncValue>(takeOutgoing()))); });
-  exportCall(exports, "askTurn", [this](Arguments info) {
-    const Ref<Turn> turn = makeRef<Turn>(held<AsyncValue>(info[0]), static_cast<Access>(toInt(info[1])), starter());
-    word(Word::Handle) = client_.hold(turn);
-    client_.whenLost(word(Word::Handle), starter(), [turn](const Result& cause) { turn->finish(cause); });
-    const Ref<Request> future = turn->makeFuture();
-    return request(info, future, [&] { turn->notify(future); });
-  });
-  exportCall(exports, "detachTurn", [this](Arguments info) { held<Turn>(info[0]).detach(); });
-  exportCall(exports, "placeTurns", [turnsOf](Arguments info) { Turn::place(turnsOf(info[0])); });
-  exportCall(exports, "findConflict",
-             [turnsOf](Arguments info) { return text(info, Turn::findConflict(turnsOf(info[0]))); });
-  exportCall(exports, "dependOnTurn", [this](Arguments info) {
-    auto& turn = held<Turn>(info[0]);
-    const Ref<Request> future = turn.makeFuture();
-    extras().dependencies.emplace_back(future);
-    turn.notify(future);
-    extras().turns.emplace_back(&turn);
-  });
-  exportCall(exports, "commitTurn", [this](Arguments info) { held<Turn>(info[0]).commit(takeOutgoing()); });
-  exportCall(exports, "finishTurn", [this](Arguments info) { held<Turn>(info[0]).finish({}); });
-  exportCall(exports, "failTurn",
-             [this](Arguments info) { held<Turn>(info[0]).finish({Outcome::Thrown, takeOutgoing()}); });
-  exportCall(exports, "giveUpTurn", [this](Arguments info) { held<Turn>(info[0]).giveUp(); });
 }
 
 }  // namespace ga

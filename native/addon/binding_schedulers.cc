@@ -2,6 +2,7 @@
 
 #include "addon/arguments.h"
 #include "addon/binding.h"
+#include "core/shelf.h"
 #include "tbb/tbb_engine.h"
 
 namespace ga {
@@ -9,34 +10,22 @@ namespace {
 
 Shape toShape(Napi::Value value) {
   const auto given = value.As<Napi::Object>();
-  return {toInt(given.Get("maxConcurrency")),
-          toInt(given.Get("reservedSlots")),
-          static_cast<Priority>(toInt(given.Get("priority"))),
-          toInt(given.Get("numaNode")),
-          toInt(given.Get("coreType")),
-          toInt(given.Get("maxThreadsPerCore"))};
-}
-
-Napi::Value fromStats(const Napi::CallbackInfo& info, const Stats& stats) {
-  auto result = Napi::Object::New(info.Env());
-  result["queued"] = number(info, stats.queued);
-  result["running"] = number(info, stats.running);
-  result["waiting"] = number(info, stats.waiting);
-  result["completed"] = number(info, stats.completed);
-  result["failed"] = number(info, stats.failed);
-  result["cancelled"] = number(info, stats.cancelled);
-  result["steals"] = number(info, stats.steals);
-  result["suspensions"] = number(info, stats.suspensions);
-  result["preemptions"] = number(info, stats.preemptions);
-  result["lanes"] = number(info, stats.lanes);
-  return result;
+  return {.maxConcurrency = toInt(given.Get("maxConcurrency")),
+          .reservedSlots = toInt(given.Get("reservedSlots")),
+          .priority = static_cast<Priority>(toInt(given.Get("priority"))),
+          .numaNode = toInt(given.Get("numaNode")),
+          .coreType = toInt(given.Get("coreType")),
+          .threadsPerCore = toInt(given.Get("maxThreadsPerCore")),
+          .lanes = toInt(given.Get("lanes")),
+          .maxPending = static_cast<int64_t>(toDouble(given.Get("maxPending")))};
 }
 
 }  // namespace
 
 void Binding::exportSchedulers(Napi::Object exports) {
-  exportCall(exports, "makeArena",
-             [this](Arguments info) { return number(info, client_.hold(runtime_->makeArena(toShape(info[0])))); });
+  exportCall(exports, "makeArena", [this](Arguments info) {
+    return number(info, client_.hold(runtime_->makeArena(toShape(info[0]), takeChore(info[1]))));
+  });
   exportCall(exports, "makeDebugScheduler", [this](Arguments info) {
     std::optional<uint64_t> seed;
     if (info[0].IsNumber()) seed = static_cast<uint64_t>(toDouble(info[0]));
@@ -47,6 +36,8 @@ void Binding::exportSchedulers(Napi::Object exports) {
     return number(
         info, current && current->kind() == Scheduler::Kind::Arena ? client_.hold(Ref<Scheduler>(current)) : kNoHandle);
   });
+  exportCall(exports, "isDirected",
+             [this](Arguments info) { return boolean(info, client_.directorFor(starter()) != nullptr); });
   exportCall(exports, "maxConcurrencyOf",
              [this](Arguments info) { return number(info, held<Scheduler>(info[0]).shape().maxConcurrency); });
   exportCall(exports, "reservedSlotsOf",
@@ -59,7 +50,7 @@ void Binding::exportSchedulers(Napi::Object exports) {
              [this](Arguments info) { return boolean(info, client_.isInside(held<Scheduler>(info[0]), starter())); });
   exportCall(exports, "setPaused", [this](Arguments info) { held<Scheduler>(info[0]).setPaused(info[1].ToBoolean()); });
   exportCall(exports, "initialize", [this](Arguments info) {
-    return expect(info, makeRef<Future>(), Interest::KeepsAlive,
+    return expect(info, makeRef<Request>(Request::Manner{.mustBeObserved = true}), Interest::KeepsAlive,
                   [&](const Ref<Future>& future) { runtime_->initialize(held<Scheduler>(info[0]), future); });
   });
   exportCall(exports, "idle", [this](Arguments info) {
@@ -72,17 +63,20 @@ void Binding::exportSchedulers(Napi::Object exports) {
   });
 
   exportCall(exports, "addObserver", [this](Arguments info) {
-    const auto function = [this](Napi::Value id) { return id.IsNumber() ? &client_.function(toInt(id)) : nullptr; };
-    return number(info,
-                  held<Scheduler>(info[0]).observers().add({0, function(info[1]), function(info[2]), takeOutgoing()}));
+    return number(info, held<Scheduler>(info[0]).observers().add({0, takeChore(info[1]), takeChore(info[2])}));
   });
   exportCall(exports, "removeObserver", [this](Arguments info) {
     held<Scheduler>(info[0]).observers().remove(static_cast<uint32_t>(toInt(info[1])));
   });
   exportCall(exports, "observersOf", [this](Arguments info) {
     return array(info, held<Scheduler>(info[0]).observers().list(), [&](const Observer& observer) {
-      return array(info, std::array{observer.onEntry, observer.onExit},
-                   [&](const Function* function) { return number(info, function ? function->id() : -1); });
+      return array(info, std::array{&observer.onEntry, &observer.onExit}, [&](const Chore* chore) -> Napi::Value {
+        if (!chore->function) return info.Env().Undefined();
+        const Ref<Shelf> arguments = makeRef<Shelf>();
+        arguments->put({0, 1, chore->arguments});
+        return array(info, std::array{chore->function->id(), client_.hold(arguments)},
+                     [&](int32_t value) { return number(info, value); });
+      });
     });
   });
 }
@@ -90,9 +84,6 @@ void Binding::exportSchedulers(Napi::Object exports) {
 void Binding::exportRuntime(Napi::Object exports) {
   exportCall(exports, "workers", [this](Arguments info) { return number(info, runtime_->green().slots()); });
   exportCall(exports, "sweep", [this](Arguments) { runtime_->pool().patrolSoon(); });
-  exportCall(exports, "stats", [this](Arguments info) {
-    return fromStats(info, runtime_->pool().stats(info[0].IsNumber() ? &held<Scheduler>(info[0]) : nullptr));
-  });
   exportCall(exports, "limitParallelism",
              [this](Arguments info) { return number(info, client_.hold(limitParallelism(toInt(info[0])))); });
   exportCall(exports, "countCpus", [](Arguments info) { return number(info, countCpus(toShape(info[0]))); });

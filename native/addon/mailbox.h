@@ -11,14 +11,15 @@ namespace ga {
 /// Shared with TypeScript.
 enum class Word : uint8_t {
   // Written by JavaScript.
-  Size,       // Of the message in the outgoing bytes. 0 if the message is its last attachment.
-  Starter,    // The running task on whose behalf the call is made, or -1.
-  Group,      // Or -1.
-  Scheduler,  // Or -1.
-  Target,     // The future to wait for, or the channel.
-  Help,       // Of a wait.
-  Finished,   // A running task whose result is the outgoing message, or -1. The addon resets it.
-  Outcome,    // Of that task. Pending means that it ends with the result of the future in Size.
+  Size,         // Of the message in the outgoing bytes. 0 if the message is its last attachment.
+  Starter,      // The running task on whose behalf the call is made, or -1.
+  Group,        // Or -1.
+  Scheduler,    // Or a Destination.
+  Target,       // The future to wait for, or the channel.
+  Help,         // Of a wait.
+  Finished,     // A running task whose result is the outgoing message, or -1. The addon resets it.
+  Outcome,      // Of that task. Pending means that it ends with the result of the future in Size.
+  ListenedFor,  // The signals of EndSignal that have a listener.
   // Written by either, for the task that is started or begun.
   Function,
   Flags,
@@ -26,9 +27,12 @@ enum class Word : uint8_t {
   Handle,
   Wake,
   Placement,
+  Pace,
   FailureNotice,
-  Choice,    // The outcome of the case that a select has chosen.
-  Incoming,  // Bytes of records in the incoming bytes.
+  Choice,           // The outcome of the case that a select has chosen.
+  Signals,          // Those that were caught during a wait. JavaScript resets it.
+  FirstAttachment,  // Of a block from a shelf.
+  Incoming,         // Bytes of records in the incoming bytes.
   Count,
 };
 
@@ -37,6 +41,7 @@ enum class Word : uint8_t {
 enum class Real : uint8_t {
   Id,
   Delay,  // Milliseconds.
+  First,  // The index of the first value in a block from a shelf.
   Count,
 };
 
@@ -51,6 +56,21 @@ enum class Header : uint8_t {
   Count,
 };
 
+/// In the place of a scheduler's handle. With no handle, a task goes to the current scheduler.
+/// Shared with TypeScript.
+enum class Destination : int8_t {
+  Deferred = -2,  // The task is held until its handle is run.
+  Arena = -3,     // The current one, or else the default one.
+};
+
+/// What a piece of a loop is to do before its next chunk.
+/// Shared with TypeScript.
+enum class Pace : uint8_t {
+  GoOn,
+  Offer,  // Whatever it has split off has been taken.
+  Stop,
+};
+
 /// Where a task that has begun runs.
 /// Shared with TypeScript.
 enum class Placement : uint8_t {
@@ -59,11 +79,15 @@ enum class Placement : uint8_t {
   WaitingStack,
 };
 
+/// Only Moved detaches a buffer. After that V8 checks every access to any typed array on the thread, which slows
+/// the user's loops by a fifth.
 /// Shared with TypeScript.
 enum class AttachmentKind : uint8_t {
   Moved,
   Shared,
   Object,
+  Body,    // The bytes of a long message, which are taken only to be read.
+  Copied,  // From a view. It arrives as Moved.
 };
 
 }  // namespace ga

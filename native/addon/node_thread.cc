@@ -23,13 +23,15 @@ thread_local bool threadIsEnding = false;
 
 }  // namespace
 
-NodeThread::NodeThread(Napi::Env env, Client& client, Napi::Object hooks)
+NodeThread::NodeThread(Napi::Env env, Client& client, Napi::Object hooks, SignalCatch signals)
     : env_(env),
       client_(client),
       serve_(hook(hooks, "serve")),
       startLane_(hook(hooks, "startLane")),
       terminateLane_(hook(hooks, "terminateLane")),
+      relay_(hook(hooks, "relay")),
       exit_(hook(hooks, "exit")),
+      signals_(signals),
       isolate_(v8Calls().currentIsolate()) {
   check(napi_get_uv_event_loop(env, &loop_) == napi_ok, "a Node thread has an event loop");
   // Waking is enough: the work is done before the next poll.
@@ -100,9 +102,10 @@ bool NodeThread::isStopping() {
 
 // The raw calls return a status where node-addon-api would throw, which it cannot do safely on a
 // thread that is being terminated.
-void NodeThread::callWithIndex(const Napi::FunctionReference& hook, int index) {
+void NodeThread::callWithIndex(const Napi::FunctionReference& hook, int index, uint64_t detail) {
   const Napi::HandleScope scope(env_);
-  const std::array<napi_value, 1> arguments{Napi::Number::New(env_, index)};
+  const std::array<napi_value, 2> arguments{Napi::Number::New(env_, index),
+                                            Napi::Number::New(env_, static_cast<double>(detail))};
   napi_call_function(env_, env_.Undefined(), hook.Value(), arguments.size(), arguments.data(), nullptr);
 }
 

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <functional>
 
+#include "addon/signal_catch.h"
 #include "lane/client.h"
 #include "lane/script_thread.h"
 
@@ -14,8 +15,8 @@ namespace ga {
 /// Ties a client to the event loop of the Node thread that creates this.
 class NodeThread final : public ScriptThread {
  public:
-  /// `hooks` has the functions `serve`, `startLane`, `terminateLane` and `exit`.
-  NodeThread(Napi::Env env, Client& client, Napi::Object hooks);
+  /// `hooks` has the functions `serve`, `startLane`, `terminateLane`, `relay` and `exit`.
+  NodeThread(Napi::Env env, Client& client, Napi::Object hooks, SignalCatch signals);
   NodeThread(const NodeThread&) = delete;
   NodeThread& operator=(const NodeThread&) = delete;
   ~NodeThread() = default;
@@ -31,13 +32,16 @@ class NodeThread final : public ScriptThread {
   bool expectsEvents() override;
   void serve() override { callFromEventLoop(serve_); }
   bool isStopping() override;
+  void catchSignals(bool catching) override { catching ? signals_.start() : signals_.stop(); }
+  bool hasCaughtSignal() override { return signals_.hasCaught(); }
   void startLane(int index) override { callWithIndex(startLane_, index); }
   void terminateLane(int index) override { callWithIndex(terminateLane_, index); }
+  void relay(uint64_t parcel, int lane) override { callWithIndex(relay_, lane, parcel); }
   void exit() override { callFromEventLoop(exit_); }
 
  private:
   void beforePoll();
-  void callWithIndex(const Napi::FunctionReference& hook, int index);
+  void callWithIndex(const Napi::FunctionReference& hook, int index, uint64_t detail = 0);
   void callFromEventLoop(const Napi::FunctionReference& hook);
 
   Napi::Env env_;
@@ -45,7 +49,9 @@ class NodeThread final : public ScriptThread {
   Napi::FunctionReference serve_;
   Napi::FunctionReference startLane_;
   Napi::FunctionReference terminateLane_;
+  Napi::FunctionReference relay_;
   Napi::FunctionReference exit_;
+  SignalCatch signals_;
   void* const isolate_;
   std::atomic<bool> interruptPending_{false};
   uv_loop_t* loop_ = nullptr;

@@ -21,6 +21,8 @@ V8Calls findAll() {
   find(calls.requestInterrupt, "_ZN2v87Isolate16RequestInterruptEPFvPS0_PvES2_");
   find(calls.storeOfBuffer, "_ZN2v811ArrayBuffer15GetBackingStoreEv");
   find(calls.storeOfShared, "_ZN2v817SharedArrayBuffer15GetBackingStoreEv");
+  find(calls.newStore, "_ZN2v811ArrayBuffer15NewBackingStoreEPvmPFvS1_mS1_ES1_");
+  find(calls.destroyStore, "_ZN2v812BackingStoreD1Ev");
   find(calls.dataOfStore, "_ZNK2v812BackingStore4DataEv");
   find(calls.lengthOfStore, "_ZNK2v812BackingStore10ByteLengthEv");
   find(calls.newBuffer, "_ZN2v811ArrayBuffer3NewEPNS_7IsolateE" GA_STORE_POINTER);
@@ -29,6 +31,11 @@ V8Calls findAll() {
 }
 
 }  // namespace
+
+void V8Calls::DeleteStore::operator()(v8::BackingStore* store) const {
+  v8Calls().destroyStore(store);
+  ::operator delete(store);
+}
 
 const V8Calls& v8Calls() {
   static const V8Calls calls = findAll();

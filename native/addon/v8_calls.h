@@ -3,9 +3,11 @@
 // The few calls of V8 for which Node-API has nothing. Looking them up at run time keeps one binary good
 // for every Node version: a napi_value is a v8::Local, and a member function is a function of `this`.
 
-#include <napi.h>
-
+#include <cstddef>
 #include <memory>
+
+// As in Node-API's header, which the core's tests do without.
+using napi_value = struct napi_value__*;  // NOLINT(bugprone-reserved-identifier)
 
 namespace v8 {
 class BackingStore;
@@ -16,11 +18,18 @@ namespace ga {
 struct V8Calls {
   using Store = std::shared_ptr<v8::BackingStore>;
   using InterruptCallback = void(void* isolate, void* data);
+  using FreeCallback = void(void* bytes, size_t length, void* data);
+  struct DeleteStore {
+    void operator()(v8::BackingStore* store) const;
+  };
 
   void* (*currentIsolate)();
   void (*requestInterrupt)(void* isolate, InterruptCallback* callback, void* data);
   Store (*storeOfBuffer)(napi_value);
   Store (*storeOfShared)(napi_value);
+  std::unique_ptr<v8::BackingStore, DeleteStore> (*newStore)(void* bytes, size_t length, FreeCallback* free,
+                                                             void* data);
+  void (*destroyStore)(v8::BackingStore*);
   void* (*dataOfStore)(const v8::BackingStore*);
   size_t (*lengthOfStore)(const v8::BackingStore*);
   napi_value (*newBuffer)(void* isolate, Store);

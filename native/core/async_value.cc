@@ -15,12 +15,13 @@ Mutex& mutexOfAllValues() {
 /// Withdrawing it leaves the turn to whoever asked for it.
 class TurnFuture final : public Request {
  public:
-  explicit TurnFuture(Access access) : Request({.endsOnFailure = true}), access_(access) {}
-  std::string describe() override {
-    return access_ == Access::Write ? "its turn to write an AsyncValue" : "its turn to read an AsyncValue";
-  }
+  TurnFuture(Ref<AsyncValue> value, Access access)
+      : Request({.endsOnFailure = true}), value_(std::move(value)), access_(access) {}
+  std::string describe() override { return value_->describeTurn(access_); }
+  void explain(Waits& into) override { into.push_back(value_->waitFor(access_)); }
 
  private:
+  const Ref<AsyncValue> value_;
   const Access access_;
 };
 
@@ -45,7 +46,8 @@ struct Turn::Deliveries {
   }
 };
 
-Turn::Turn(AsyncValue& value, Access access, Task* requester) : value_(&value), access_(access) {
+Turn::Turn(AsyncValue& value, Access access, Task* requester)
+    : value_(&value), access_(access), holder_(requester ? requester->id() : 0) {
   if (requester && requester->isCancelled()) return;
   for (Scope* scope = requester; scope; scope = scope->parent()) {
     Task* const ancestor = scope->asTask();
@@ -58,7 +60,7 @@ Turn::Turn(AsyncValue& value, Access access, Task* requester) : value_(&value), 
 
 Turn::~Turn() = default;
 
-Ref<Request> Turn::makeFuture() const { return makeRef<TurnFuture>(access_); }
+Ref<Request> Turn::makeFuture() const { return makeRef<TurnFuture>(value_, access_); }
 
 void Turn::place(std::span<const Ref<Turn>> turns) {
   Deliveries deliveries;
@@ -114,6 +116,10 @@ void Turn::grant(const Result& result, Deliveries& deliveries) {
   state_ = active ? State::Active : State::Done;
   if (active && access_ == Access::Write) value_->writing_ = true;
   if (active && access_ == Access::Read) ++value_->readers_;
+  if (active) {
+    retain();
+    value_->active_.pushBack(*this);
+  }
   granted_ = result;
   for (Ref<Request>& future : std::exchange(futures_, {})) deliveries.due.emplace_back(std::move(future), result);
 }
@@ -128,6 +134,18 @@ void AsyncValue::advance(Turn::Deliveries& deliveries) {
     }
     next->grant(current_, deliveries);
   }
+}
+
+std::string AsyncValue::describeTurn(Access access) const {
+  return (access == Access::Write ? "its turn to write AsyncValue " : "its turn to read AsyncValue ") +
+         std::to_string(number_);
+}
+
+Wait AsyncValue::waitFor(Access access) {
+  Wait wait{describeTurn(access)};
+  const Guard guard(mutexOfAllValues());
+  for (const Turn* turn = active_.front(); turn; turn = active_.next(*turn)) wait.tasks.push_back(turn->holder_.load());
+  return wait;
 }
 
 void Turn::notify(Ref<Request> future) {
@@ -169,6 +187,8 @@ void Turn::leave(Deliveries& deliveries) {
   if (state_ == State::Active) {
     if (access_ == Access::Write) value.writing_ = false;
     if (access_ == Access::Read) --value.readers_;
+    value.active_.remove(*this);
+    deliveries.dropped.push_back(Ref<Turn>::adopt(this));
     state_ = State::Done;
   } else if (state_ != State::Done) {
     if (state_ == State::Waiting) {

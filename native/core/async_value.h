@@ -41,6 +41,9 @@ class Turn final : public Shared {
   /// Before `place`: the turn is for a task that its requester will not wait for.
   void detach() { inherited_.clear(); }
 
+  /// The task with that id holds it from now on.
+  void passTo(uint64_t task) { holder_.store(task); }
+
   /// A future for `notify`.
   Ref<Request> makeFuture() const;
   /// Settles `future` with the value when the turn comes.
@@ -64,6 +67,8 @@ class Turn final : public Shared {
 
   const Ref<AsyncValue> value_;
   const Access access_;
+  /// 0 outside a task.
+  std::atomic<uint64_t> holder_;
   // The rest is guarded by the mutex of all values, once the turn has been placed.
   State state_ = State::Asked;
   /// Turns on this value that the requester and its ancestors hold until they end.
@@ -81,14 +86,20 @@ class AsyncValue final : public Shared {
  public:
   explicit AsyncValue(Message initial) : current_{Outcome::Value, std::move(initial)} {}
 
+  /// For a snapshot. It is up to the holders of the turns that are active.
+  Wait waitFor(Access access);
+  std::string describeTurn(Access access) const;
+
  private:
   friend class Turn;
   void advance(Turn::Deliveries& deliveries);
 
+  const uint64_t number_ = nextObjectNumber();
   // Guarded by the mutex of all values.
   Result current_;
   /// Each holds a reference.
   List<Turn, &Turn::link_> waiting_;
+  List<Turn, &Turn::link_> active_;
   size_t readers_ = 0;
   bool writing_ = false;
   uint64_t epoch_ = 0;

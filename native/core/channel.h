@@ -79,6 +79,7 @@ class GA_ANNOTATE(capability("mutex")) Channel final : public Shared {
   /// Senders that wait are refused. Receivers get what is buffered, then `reason`.
   void close(Result&& reason);
   bool isClosed();
+  uint64_t objectNumber() const override { return number_; }
   /// Closes the channel when `producer` settles, so that a receive is sure to end.
   void closeAfter(Future& producer);
   bool hasProducer() const { return hasProducer_.load(); }
@@ -126,6 +127,7 @@ class GA_ANNOTATE(capability("mutex")) Channel final : public Shared {
   alignas(kCacheLine) SpinLock receiving_;
   Ring buffer_;
   const size_t capacity_;
+  const uint64_t number_ = nextObjectNumber();
   /// These are written under the whole lock, and may be read under either half.
   Line senders_;
   Line receivers_;
@@ -148,6 +150,7 @@ class Exchange final : public Request {
   void start();
 
   std::string describe() override;
+  void explain(Waits& into) override;
 
  private:
   friend class Channel;

@@ -2,6 +2,13 @@
 
 #include <cstddef>
 
+// qemu-user 7 enters an x86-64 signal handler with a misaligned stack.
+#if defined(__x86_64__)
+#define GA_SIGNAL_HANDLER [[gnu::force_align_arg_pointer]]
+#else
+#define GA_SIGNAL_HANDLER
+#endif
+
 namespace ga {
 
 /// Fields that different threads write are kept this far apart.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
 #include <string_view>
 
 #include "core/ref.h"
@@ -47,6 +46,9 @@ class Carrier : public Shared {
   virtual void onNoStack(Engine& engine);
   /// The task that is running on it. Called from a signal handler.
   virtual std::string_view label() const { return {}; }
+  virtual uint64_t taskId() const { return 0; }
+  /// While it runs.
+  size_t slotIn(const Engine& engine) const;
 
   /// It runs native tasks, rather than lending its slot.
   const bool runsUserCode;
@@ -54,6 +56,18 @@ class Carrier : public Shared {
   Station* station = nullptr;
   Carrier* nextInLine = nullptr;
   void* stack = nullptr;
+};
+
+/// Is told what an engine does, for statistics and traces. It must not allocate.
+class EngineWatcher {
+ public:
+  static EngineWatcher& nobody();
+
+  virtual ~EngineWatcher() = default;
+  virtual void onSlotsTaken(int /*change*/) {}
+  virtual void onPreemption(size_t /*slot*/) {}
+  /// A carrier that was preempted goes on in the middle of its user code.
+  virtual void onResumption(size_t /*slot*/, const Carrier& /*carrier*/) {}
 };
 
 /// Hands out a fixed number of slots. Destroying one waits for its carriers to end.
@@ -88,8 +102,8 @@ class Engine {
   virtual bool hasWaiting() const { return false; }
   virtual int slotsOfUserCode() const { return 0; }
 
-  /// Set before the first carrier. It must not allocate.
-  std::function<void()> onPreemption;
+  /// Set before the first carrier.
+  EngineWatcher* watcher = &EngineWatcher::nobody();
 };
 
 }  // namespace ga

@@ -6,6 +6,11 @@
 #include "core/task.h"
 
 namespace ga {
+namespace {
+
+Wait waitOf(const Case& which) { return Wait::onChannel(which.channel->objectNumber(), which.kind == CaseKind::Send); }
+
+}  // namespace
 
 Exchange::Exchange(Case&& only)
     : Request({.endsOnFailure = true, .mustBeObserved = true, .outlivesTask = only.kind == CaseKind::Send}),
@@ -112,7 +117,11 @@ void Exchange::leaveLine() {
 
 std::string Exchange::describe() {
   if (isSelect_) return "a select";
-  return cases_.front().kind == CaseKind::Send ? "room in a Channel" : "a value from a Channel";
+  return waitOf(cases_.front()).text;
+}
+
+void Exchange::explain(Waits& into) {
+  for (const Case& each : cases_) each.future ? each.future->explain(into) : into.push_back(waitOf(each));
 }
 
 // If the dependant is cancelled, a value that came later would go to nobody.

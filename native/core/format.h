@@ -46,6 +46,8 @@ enum class Tag : uint8_t {
   Error,
   Memory,  // An ArrayBuffer, a SharedArrayBuffer or a view.
   Reference,
+  Platform,  // An object that only Node can copy, by its number in the message's parcel.
+  Apart,     // A value that shares nothing with its neighbours, after the position of its end.
   End,
 };
 
@@ -66,6 +68,9 @@ enum class ReferenceKind : uint8_t {
   AsyncValue,
   Turn,
   Channel,
+  Shelf,
+  Bound,  // A shelf that arrives as its one value.
+  List,   // A shelf that arrives as an array of its values.
 };
 
 }  // namespace ga

@@ -6,11 +6,6 @@
 
 namespace ga {
 
-uint64_t reserveIds(uint64_t count) {
-  static std::atomic<uint64_t> next{1};
-  return next.fetch_add(count);
-}
-
 bool Future::settle(Result&& result) {
   std::unique_ptr<Listeners> listeners;
   {

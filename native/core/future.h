@@ -19,6 +19,7 @@
 #include "core/lock.h"
 #include "core/outcome.h"
 #include "core/ref.h"
+#include "core/wait.h"
 
 namespace ga {
 
@@ -30,9 +31,6 @@ class Task;
 /// A thread's number for an object that its JavaScript refers to.
 using Handle = int32_t;
 inline constexpr Handle kNoHandle = -1;
-
-/// The first of `count` numbers that no other future of the process has.
-[[gnu::noinline]] uint64_t reserveIds(uint64_t count);
 
 class Future : public Shared {
  public:
@@ -51,6 +49,8 @@ class Future : public Shared {
     inbox_ = &inbox;
     handle_ = handle;
   }
+  /// Its delivery ends the addressee's wait, whatever that is for.
+  void makeUrgent() { urgent_.store(true); }
   bool isAddressedTo(const Inbox& inbox) const { return inbox_ == &inbox; }
   Handle handle() const { return handle_; }
   bool isDelivered() const { return delivered_.load(); }
@@ -74,6 +74,13 @@ class Future : public Shared {
   /// For a report of who waits for what.
   virtual std::string describe() { return "a future"; }
 
+  /// For a snapshot: what waiting for it comes down to. The caller holds no lock.
+  virtual void explain(Waits& into) { into.push_back({describe(), {}, objectNumber()}); }
+  // Relaxed: only snapshots read it.
+  void noteAwaitedBy(uint64_t task) { awaitedBy_.store(task, std::memory_order_relaxed); }
+  /// The id of the task that last began to wait for it, or 0.
+  uint64_t awaitedBy() const { return awaitedBy_.load(); }
+
   virtual Request* asRequest() { return nullptr; }
 
   /// Its failure has to be observed, and it has no task or group to answer for that.
@@ -96,7 +103,9 @@ class Future : public Shared {
   std::atomic<Outcome> outcome_{Outcome::Pending};
   std::atomic<bool> observed_{false};
   std::atomic<bool> delivered_{false};
+  std::atomic<bool> urgent_{false};
   Handle handle_ = kNoHandle;
+  std::atomic<uint64_t> awaitedBy_{0};
   Inbox* inbox_ = nullptr;
   Future* nextInInbox_ = nullptr;
   std::unique_ptr<Listeners> listeners_ GA_GUARDED_BY(settleLock_);

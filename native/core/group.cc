@@ -7,6 +7,7 @@ class Joiner final : public Request {
  public:
   Joiner(Group& group, bool ofMaker) : Request({.mustBeObserved = true}), group_(&group), ofMaker_(ofMaker) {}
   std::string describe() override { return "a TaskGroup"; }
+  void explain(Waits& into) override { into.push_back({describe(), group_->idsBelow()}); }
   // Members share the fate of their maker alone, so they run on no other task's stack.
   Scope* work() override { return ofMaker_ ? group_.get() : nullptr; }
 

@@ -14,7 +14,7 @@ void Inbox::deliver(Future& future, Outcome outcome) {
   while (!pushed_.compare_exchange_weak(future.nextInInbox_, &future)) {
   }
   future.delivered_.store(true);
-  if (isFulfilled(outcome)) {
+  if (isFulfilled(outcome) && !future.urgent_.load()) {
     receiver_.onMail(awaited_.load() == &future);
   } else {
     alert();  // A wait for several futures ends at the first rejection among them.

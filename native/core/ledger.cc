@@ -10,14 +10,15 @@ void Ledger::end(Ticket ticket) {
   endWatched(ticket);
 }
 
-void Ledger::endWatched(Ticket ticket) {
+template <class Change>
+void Ledger::update(Change change) {
   std::vector<Ref<Future>> due;
   {
     const Guard guard(mutex_);
-    ended_.fetch_add(1);
-    std::erase_if(watchers_, [&](Watcher& watcher) {
-      if (ticket < watcher.firstLater) --watcher.remaining;
-      if (watcher.untilEmpty ? !isEmpty() : watcher.remaining > 0) return false;
+    change();
+    std::erase_if(watchers_, [&](const Watcher& watcher) GA_REQUIRES(mutex_) {
+      const uint64_t left = watcher.until == Until::Idle ? watcher.remaining : size();
+      if (left > (watcher.until == Until::NoForeground ? background_ : 0)) return false;
       due.push_back(watcher.future);
       return true;
     });
@@ -26,18 +27,35 @@ void Ledger::endWatched(Ticket ticket) {
   for (const Ref<Future>& future : due) future->settle({});
 }
 
-void Ledger::watch(Ref<Future> future, bool untilEmpty) {
-  {
-    const Guard guard(mutex_);
+void Ledger::endWatched(Ticket ticket) {
+  update([&]() GA_UNCHECKED_LOCKS {
+    ended_.fetch_add(1);
+    for (Watcher& watcher : watchers_) {
+      if (ticket < watcher.firstLater) --watcher.remaining;
+    }
+  });
+}
+
+void Ledger::countInBackground(int change) {
+  update([&]() GA_UNCHECKED_LOCKS { background_ += change; });
+}
+
+bool Ledger::hasForeground() {
+  const Guard guard(mutex_);
+  return size() > background_;
+}
+
+bool Ledger::hasBackground() {
+  const Guard guard(mutex_);
+  return background_ > 0;
+}
+
+void Ledger::watch(Ref<Future> future, Until until) {
+  update([&]() GA_UNCHECKED_LOCKS {
     const uint64_t ended = ended_.fetch_or(kWatched) & ~kWatched;
     const uint64_t accepted = accepted_.load();
-    if (accepted != ended) {
-      watchers_.push_back({std::move(future), untilEmpty, accepted, accepted - ended});
-      return;
-    }
-    if (watchers_.empty()) ended_.fetch_and(~kWatched);
-  }
-  future->settle({});
+    watchers_.push_back({std::move(future), until, accepted, accepted - ended});
+  });
 }
 
 }  // namespace ga

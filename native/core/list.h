@@ -23,6 +23,12 @@ class List {
     back_ = &item;
   }
 
+  void pushFront(T& item) {
+    item.*kLink = {nullptr, front_};
+    (front_ ? (front_->*kLink).previous : back_) = &item;
+    front_ = &item;
+  }
+
   void remove(T& item) {
     const Link<T> link = item.*kLink;
     (link.previous ? (link.previous->*kLink).next : front_) = link.next;

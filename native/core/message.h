@@ -47,6 +47,8 @@ class Message {
 
   std::span<const std::byte> bytes() const { return bulk_ ? bulk_->bytes : std::span(inline_).first(inlineSize_); }
 
+  bool isEmpty() const { return !bulk_ && inlineSize_ == 0; }
+
   std::string_view text() const { return {reinterpret_cast<const char*>(bytes().data()), bytes().size()}; }
 
   std::span<const Ref<Shared>> attachments() const {

@@ -9,12 +9,17 @@
 
 namespace ga {
 
-/// Functions to call on each thread as it enters and leaves a scheduler. Either may be null.
+/// A call that a thread makes for itself.
+struct Chore {
+  Function* function = nullptr;
+  Message arguments{};
+};
+
+/// For each thread as it enters and leaves a scheduler. Either may have no function.
 struct Observer {
   uint32_t id = 0;
-  Function* onEntry = nullptr;
-  Function* onExit = nullptr;
-  Message arguments;
+  Chore onEntry{};
+  Chore onExit{};
 };
 
 class Observers {

@@ -26,6 +26,9 @@ class Shared {
     if ((refs_.load(std::memory_order_relaxed) == 1 && isUnique()) || refs_.fetch_sub(1) == 1) destroy();
   }
 
+  /// Of a channel or a Completer, which whoever holds it can end a wait on. Otherwise 0.
+  virtual uint64_t objectNumber() const { return 0; }
+
   bool isUnique() const { return refs_.load() == 1; }
 
  private:

@@ -12,7 +12,6 @@
 #include <atomic>
 
 #include "core/future.h"
-#include "core/timers.h"
 
 namespace ga {
 
@@ -72,48 +71,6 @@ class Request : public Future {
   std::atomic<const Task*> task_{nullptr};
   /// Its task waits for it. Guarded by that task's lock.
   bool awaited_ = false;
-};
-
-/// Ends with `outcome` after a while.
-class Sleep final : public Request {
- public:
-  explicit Sleep(Timers& timers) : Request({}), timers_(&timers) {}
-
-  /// Before any other thread can withdraw it.
-  void start(Duration delay, Outcome outcome = Outcome::Nothing) {
-    key_ = timers_->after(delay, [self = Ref<Sleep>(this), outcome] {
-      if (self->claim()) self->settle({outcome});
-    });
-  }
-
-  std::string describe() override { return "a sleep"; }
-
- private:
-  void leaveLine() override { timers_->cancel(key_); }
-
-  const Ref<Timers> timers_;
-  Timers::Key key_;
-};
-
-/// Ends as another future does, and can be withdrawn without touching that one.
-class Follower final : public Request {
- public:
-  explicit Follower(Future& source) : Request({}), source_(&source) {}
-
-  /// Before any other thread can withdraw it.
-  void start() {
-    place_ = source_->listen([self = Ref<Follower>(this)](const Result& result) {
-      if (self->claim()) self->settle(Result(result));
-    });
-  }
-
-  std::string describe() override { return source_->describe(); }
-
- private:
-  void leaveLine() override { source_->stopListening(place_); }
-
-  const Ref<Future> source_;
-  Place place_;
 };
 
 }  // namespace ga

@@ -6,77 +6,27 @@
 #include <memory>
 
 #include "core/counters.h"
+#include "core/crew.h"
+#include "core/dispatcher.h"
 #include "core/engine.h"
 #include "core/failure_log.h"
 #include "core/ledger.h"
 #include "core/lengthy_queue.h"
 #include "core/native_work.h"
 #include "core/observers.h"
+#include "core/roster.h"
+#include "core/sequencer.h"
+#include "core/setup.h"
 #include "core/shape.h"
+#include "core/slot_meter.h"
 #include "core/task_queue.h"
+#include "core/timeline.h"
 #include "core/timers.h"
 
 namespace ga {
 
-class Scheduler;
-
-/// Finds threads for queued tasks.
-class Dispatcher {
- public:
-  struct Work {
-    bool async;
-    bool brief;
-    /// It went to the queue of the thread that started it, which may well run it itself.
-    bool local;
-  };
-
-  /// Called after each push.
-  virtual void offer(Scheduler& scheduler, Work work) = 0;
-  virtual void offerNative(Scheduler& scheduler) = 0;
-
- protected:
-  ~Dispatcher() = default;
-};
-
-/// Stands between a scheduler and its queues, to decide the order of its tasks.
-class Sequencer {
- public:
-  virtual ~Sequencer() = default;
-  /// The task now belongs to the scheduler, though it may not be ready.
-  virtual void track(Task& task) = 0;
-  /// The task is ready. The sequencer passes it to `Scheduler::enqueue`, or has it run, when it sees fit.
-  virtual void submit(Task& task) = 0;
-  /// The clock of its tasks' sleeps and timeouts.
-  virtual Timers& timers() = 0;
-};
-
-/// Who is taking a scheduler's tasks. The dispatcher keeps these.
-struct Crew {
-  static constexpr int kUnlimited = 1 << 20;
-  /// Threads that take any task, and hold a slot or have asked for one.
-  std::atomic<int> serving{0};
-  /// Threads that are past their quantum, or expected to be. They count neither as serving nor as sharing.
-  std::atomic<int> overrunning{0};
-  /// How many more threads may begin a lengthy task, and whether one may take another thread's children.
-  std::atomic<int> roomForLengthy{kUnlimited};
-  std::atomic<bool> maySteal{true};
-  /// Threads that are inside a task which is not brief.
-  std::atomic<int> onLongTasks{0};
-  /// Threads with pending async tasks, which take only more of those.
-  std::atomic<int> sharing{0};
-  /// Those of them that sleep until they are told of new work.
-  std::atomic<int> listening{0};
-  /// Carriers that hold a slot or wait for one, and those of them that wait.
-  std::atomic<int> carriers{0};
-  std::atomic<int> readyCarriers{0};
-  /// Threads that have a carrier, parked or not.
-  std::atomic<int> engineUsers{0};
-  /// Serving threads that are about to look at the queues.
-  alignas(kCacheLine) std::atomic<int> searching{0};
-};
-
 /// An engine's slots, and the tasks that wait for them: an arena, or the green scheduler.
-class Scheduler final : public Shared {
+class Scheduler final : public Shared, public EngineWatcher {
  public:
   using EngineFactory = std::function<std::unique_ptr<Engine>(const Shape&, std::atomic<Pressure>&)>;
   enum class Kind : uint8_t { Green, Arena, Debug };
@@ -91,15 +41,25 @@ class Scheduler final : public Shared {
     size_t size() const { return nested.size() + roots.size(); }
   };
 
-  Scheduler(Kind kind, const Shape& shape, EngineFactory makeEngine, Dispatcher& dispatcher, FailureLog& failures,
-            Timers& wallTimers)
+  /// What all the schedulers of a runtime share.
+  struct Commons {
+    Dispatcher& dispatcher;
+    FailureLog& failures;
+    Roster& roster;
+    Timers& wallTimers;
+  };
+
+  Scheduler(Kind kind, const Shape& shape, EngineFactory makeEngine, const Commons& commons)
       : kind_(kind),
         shape_(shape),
         slots_(shape.taskSlots()),
+        ownLanes_(shape.lanes),
+        maxPending_(shape.maxPending),
         makeEngine_(std::move(makeEngine)),
-        dispatcher_(dispatcher),
-        failures_(failures),
-        wallTimers_(&wallTimers) {}
+        dispatcher_(commons.dispatcher),
+        failures_(commons.failures),
+        roster_(commons.roster),
+        wallTimers_(&commons.wallTimers) {}
 
   Kind kind() const { return kind_; }
   const Shape& shape() const { return shape_; }
@@ -108,13 +68,20 @@ class Scheduler final : public Shared {
   /// Most threads for work that has not overrun. It has half the slots at least, taken from those that have.
   int freshSlots() const { return std::max(slots() - crew.overrunning.load(), (slots() + 1) / 2); }
   bool isPreemptive() const { return kind_ == Kind::Green; }
-  /// Only while the engine is stopped, which is why reading it needs no order.
-  void reshape(const Shape& shape) {
-    shape_ = shape;
-    slots_.store(shape.taskSlots());
-  }
+  /// It has no task, and its engine has not been started.
+  bool isUnused();
+  /// It does nothing once the engine has been started, which is why reading the shape after that needs no order.
+  void reshape(const Shape& shape);
 
-  /// Set before the first task, if at all.
+  int ownLanes() const { return ownLanes_; }
+  bool hasOwnLanes() const { return ownLanes_ > 0; }
+  /// One of them has died between tasks. The next task fails with that, in the place of a running one.
+  void noteLostState(const Result& cause);
+  bool takeLostState(Result& cause) { return hasLostState_.load() && takeLostStateSlowly(cause); }
+
+  /// These two are set before the first task, if at all.
+  void setSetup(Chore chore) { setup_ = std::make_unique<Setup>(std::move(chore)); }
+  Setup* setup() const { return setup_.get(); }
   void setSequencer(std::unique_ptr<Sequencer> sequencer) { sequencer_ = std::move(sequencer); }
   Sequencer* sequencer() const { return sequencer_.get(); }
 
@@ -139,7 +106,10 @@ class Scheduler final : public Shared {
   /// Joins the engine's threads, unless it is in use. It starts again when it is needed.
   bool stopEngine();
 
-  void submit(Task& task, TaskQueue* local) { sequencer_ ? sequencer_->submit(task) : enqueue(task, local); }
+  void submit(Task& task, TaskQueue* local) {
+    task.noteReady();
+    sequencer_ ? sequencer_->submit(task) : enqueue(task, local);
+  }
   void enqueue(Task& task, TaskQueue* local);
   /// For a task that was taken and may not begin after all.
   void putBack(Task& task);
@@ -164,6 +134,14 @@ class Scheduler final : public Shared {
   size_t queuedLengthy() const { return synchronous.lengthy.size() + async.lengthy.size(); }
   size_t queued() const { return synchronous.size() + async.size() + held.size() + queuedLengthy(); }
 
+  /// Ends the tasks that wait for a lane: in every queue, or in those that the test `applies` to.
+  void endQueued(const Result& result, const std::function<bool(const TaskQueue&, bool isAsync)>& applies = {});
+
+  /// For an arena with `maxPending`.
+  int64_t maxPending() const { return maxPending_; }
+  bool tryAddPending();
+  void removePending() { pending_.fetch_sub(1); }
+
   bool isClosed() const { return closed_.load(); }
   void close() { closed_.store(true); }
 
@@ -174,9 +152,24 @@ class Scheduler final : public Shared {
   Observers& observers() { return observers_; }
   const Observers& observers() const { return observers_; }
   Counters& counters() { return counters_; }
+  void noteSteal(Task& task, uint8_t shard) {
+    counters_.add(shard, Counter::Steals);
+    task.noteStolen();
+  }
+  SlotMeter::Reading usage() { return meter_.change(0); }
+  Timeline& timeline() { return timeline_; }
+  void onSlotsTaken(int change) override { meter_.change(change); }
+  void onPreemption(size_t slot) override;
+  void onResumption(size_t slot, const Carrier& carrier) override;
   FailureLog& failures() { return failures_; }
+  Roster& roster() { return roster_; }
+  const Dispatcher& dispatcher() const { return dispatcher_; }
   Timers& timers() { return sequencer_ ? sequencer_->timers() : *wallTimers_; }
   Timers& wallTimers() { return *wallTimers_; }
+
+  /// For people. These are set before it is used.
+  uint64_t number = 0;
+  std::string title;
 
   Queues synchronous;
   Queues async;
@@ -187,22 +180,34 @@ class Scheduler final : public Shared {
 
  private:
   Engine& startedEngine() GA_REQUIRES(engineMutex_);
+  [[gnu::noinline]] bool takeLostStateSlowly(Result& cause);
 
   const Kind kind_;
   Shape shape_;
   std::atomic<int> slots_;
+  const int ownLanes_;
+  const int64_t maxPending_;
+  std::atomic<bool> hasLostState_{false};
   std::atomic<bool> paused_{false};
   std::atomic<Pressure> pressure_{Pressure::None};
   std::atomic<bool> closed_{false};
   const EngineFactory makeEngine_;
   Dispatcher& dispatcher_;
   FailureLog& failures_;
+  Roster& roster_;
   const Ref<Timers> wallTimers_;
   std::unique_ptr<Sequencer> sequencer_;
+  std::unique_ptr<Setup> setup_;
   Observers observers_;
+  Mutex lostStateMutex_;
+  Result lostState_ GA_GUARDED_BY(lostStateMutex_);
+  alignas(kCacheLine) std::atomic<int64_t> pending_{0};
   Ledger ledger_;
   Ledger visits_;
   Counters counters_;
+  SlotMeter meter_;
+  /// Every task asks whether it is on.
+  alignas(kCacheLine) Timeline timeline_;
   Mutex engineMutex_;
   /// Last, so that its carriers end while the crew is still there.
   std::unique_ptr<Engine> engine_ GA_GUARDED_BY(engineMutex_);

@@ -16,6 +16,29 @@ void Scope::cancelChildren(Aftermath& aftermath) {
   }
 }
 
+std::vector<Ref<Task>> Scope::tasksBelow() {
+  std::vector<Ref<Task>> tasks;
+  std::vector<Held> groups;
+  const auto collect = [&](Scope& child) {
+    if (Task* task = child.asTask()) {
+      tasks.emplace_back(task);
+    } else {
+      groups.emplace_back(child);
+    }
+    return true;
+  };
+  visitChildren(collect);
+  // A group has no groups in it.
+  for (const Held& group : std::exchange(groups, {})) group.scope->visitChildren(collect);
+  return tasks;
+}
+
+std::vector<uint64_t> Scope::idsBelow() {
+  std::vector<uint64_t> ids;
+  for (const Ref<Task>& task : tasksBelow()) ids.push_back(task->id());
+  return ids;
+}
+
 void Scope::Aftermath::complete(Task& task) {
   if (nextToComplete) toComplete.push_back(nextToComplete);
   nextToComplete = &task;

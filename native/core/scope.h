@@ -38,6 +38,10 @@ class Scope {
   /// Cancels this scope and everything under it.
   void cancelTree();
 
+  /// Its children, with the members of groups in the place of those.
+  std::vector<Ref<Task>> tasksBelow();
+  std::vector<uint64_t> idsBelow();
+
   /// Calls `visit` with each child, oldest first and under the lock, until it returns false.
   template <class Visit>
   void visitChildren(Visit visit) {
@@ -50,7 +54,7 @@ class Scope {
   friend class Group;
   friend class Task;
 
-  enum class Adoption : uint8_t { Accepted, Cancelled, TooLate };
+  enum class Adoption : uint8_t { Accepted, Cancelled };
 
   struct Withdrawal {
     Ref<Request> request{};

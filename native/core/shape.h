@@ -31,6 +31,9 @@ struct Shape {
   Duration quantum = 24h;
   size_t stackSize = size_t{256} * 1024;
   size_t mostStacks = 0;
+  /// How many lanes serve it alone, and how many tasks from outside it takes at once. 0 means no such number.
+  int lanes = 0;
+  int64_t maxPending = 0;
 
   bool isConstrained() const { return numaNode != kAny || coreType != kAny || threadsPerCore != kAny; }
   bool isAllReserved() const { return reservedSlots == maxConcurrency; }

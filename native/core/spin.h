@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "core/affinity.h"
 #include "core/clock.h"
 #include "core/cpu.h"
 
@@ -11,13 +12,14 @@ namespace ga {
 /// About what it costs to put a thread to sleep and wake it again.
 inline constexpr Duration kSpinTime = 50us;
 
+/// Whoever we wait for then cannot run while we spin. It is read on loading, before an arena has bound any thread.
+inline const bool kHasOneCpu = Affinity::ofThisThread().count() == 1;
+
 /// Polls `done` for at most `budget`.
 template <class Done>
 bool spinUntil(Duration budget, Done done) {
   constexpr int kRelaxesPerPoll = 4;
-  // With one CPU, whoever we wait for cannot run while we spin.
-  static const bool worthwhile = std::thread::hardware_concurrency() > 1;
-  if (!worthwhile) return done();
+  if (kHasOneCpu) return done();
   const Time deadline = Clock::now() + budget;
   while (!done()) {
     if (Clock::now() >= deadline) return false;

@@ -1,13 +1,14 @@
 #include "core/task.h"
 
 #include "core/check.h"
+#include "core/follower.h"
 #include "core/inbox.h"
 #include "core/scheduler.h"
 
 namespace ga {
 
-Task::Task(uint64_t id, Function& function, Scheduler& scheduler, uint8_t flags, Message&& arguments)
-    : flags_(flags), id_(id), function_(function), scheduler_(&scheduler) {
+Task::Task(uint64_t id, Function& function, Scheduler& scheduler, TaskFlags flags, Message&& arguments)
+    : flags_(flags), onOwnLanes_(scheduler.hasOwnLanes()), id_(id), function_(function), scheduler_(&scheduler) {
   message_ = std::move(arguments);
 }
 
@@ -40,6 +41,21 @@ void Task::start(Scope* parent, bool nested, TaskQueue* local) {
   }
 }
 
+bool Task::startUnqueued(Task& parent) {
+  retainUnshared();
+  nested_ = true;
+  noteReady();
+  if (parent.adopt(*this) != Adoption::Cancelled) return true;
+  end({Outcome::Cancelled});
+  return false;
+}
+
+void Task::noteWait(Future& future) {
+  future.noteAwaitedBy(id_);
+  const Request* const request = future.asRequest();
+  if (request ? !request->belongsTo(this) : !future.work()) noteOtherWait(future);
+}
+
 TaskQueue* Task::claim() {
   // A task may move between queues, so one failed removal proves nothing.
   while (TaskQueue* queue = queue_.load()) {
@@ -49,14 +65,19 @@ TaskQueue* Task::claim() {
 }
 
 Message Task::begin(Inbox* runner, uint8_t shard) {
-  begun_ = true;
+  // Relaxed: other threads read it only for snapshots.
+  begun_.store(true, std::memory_order_relaxed);
   shard_ = shard;
+  if (weight_ != 0) recordQueueTime();
+  for (const Ref<Shared>& attachment : message_.attachments()) noteHeld(*attachment);
   if (!has(TaskFlag::Chore)) scheduler().counters().add(shard, Counter::Begun);
+  if (hasTicket()) scheduler().roster().add(*this, Roster::Part::Begun, shard);
   runner_.store(runner, std::memory_order_relaxed);
   return std::move(message_);
 }
 
 void Task::end(Result&& result) {
+  if (has(TaskFlag::Piece) && isFailure(result.outcome)) failLoop(result);
   Aftermath aftermath;
   {
     const Guard guard(lock_);
@@ -71,6 +92,7 @@ void Task::endWith(Future& source) {
   if (Request* request = source.asRequest()) request->passTo(*this);
   // Through a follower, since cancelling this task need not end the source.
   const Ref<Follower> follower = makeRef<Follower>(source);
+  follower->noteAwaitedBy(id_);
   follower->start();
   addRequest(*follower);
   follower->listen([this](const Result& result) { end(Result(result)); });
@@ -95,12 +117,17 @@ void Task::setCancellationResult(const Result& result) {
 void Task::advance(Phase from, Phase to) {
   check(phase_ == from, "a task goes through each phase once");
   phase_ = to;
+  // A thread's ids come in runs, so the tasks that it makes share a page.
+  constexpr unsigned kRunBits = 10;
+  if (to == Phase::Held) scheduler().roster().add(*this, Roster::Part::Held, id_ >> kRunBits);
+  if (from == Phase::Held) scheduler().roster().remove(*this);
 }
 
 void Task::endBody(Result&& result, Aftermath& aftermath) {
   advance(Phase::Open, Phase::Returned);
   // Relaxed: a canceller that still reads the inbox only causes a needless alert.
   runner_.store(nullptr, std::memory_order_relaxed);
+  if (weight_ != 0) recordRunTime();
   bodyOutcome_ = result.outcome;
   message_ = std::move(result.message);
   if (rare_) dropRequests(isFulfilled(bodyOutcome_), aftermath);
@@ -120,7 +147,8 @@ void Task::review(Aftermath& aftermath) {
 
 Scope::Adoption Task::adopt(Scope& child) {
   const Guard guard(lock_);
-  if (phase_ == Phase::Ended) return isForced() ? Adoption::Cancelled : Adoption::TooLate;
+  // Too late to link it, so it goes on without a parent.
+  if (phase_ == Phase::Ended) return isForced() ? Adoption::Cancelled : Adoption::Accepted;
   child.parent_ = this;
   children_.pushBack(child);
   return doomed_ || isCancelled() ? Adoption::Cancelled : Adoption::Accepted;
@@ -205,9 +233,13 @@ void Task::releaseRare(const Result& result) {
 // future has settled once its parent, its group or its arena's `idle` has.
 void Task::complete(Aftermath& aftermath) {
   const Ref<Task> self = Ref<Task>::adopt(this);
+  if (hasTicket() && isInBackground()) scheduler().ledger().countInBackground(-1);
   Result result = finalResult();
   const bool failed = isFailure(result.outcome);
-  if (!has(TaskFlag::Chore)) scheduler().counters().addEnd(shard_, result.outcome, begun_);
+  if (!has(TaskFlag::Chore))
+    scheduler().counters().addEnd(shard_, result.outcome, begun_.load(std::memory_order_relaxed));
+  if (page_ != kNoPage) scheduler().roster().remove(*this);
+  if (countsAsPending_) scheduler().removePending();
   if (rare_) releaseRare(result);
   settle(std::move(result));
   if (parent_) {
@@ -217,7 +249,7 @@ void Task::complete(Aftermath& aftermath) {
   } else if (failed) {
     scheduler().failures().reportAtExit(*this);
   }
-  if (ticket_ != Ledger::kNoTicket) scheduler().ledger().end(ticket_);
+  if (hasTicket()) scheduler().ledger().end(ticket_);
 }
 
 }  // namespace ga

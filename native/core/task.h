@@ -23,6 +23,7 @@
 #include "core/parker.h"
 #include "core/recycler.h"
 #include "core/scope.h"
+#include "core/timers.h"
 
 namespace ga {
 
@@ -30,16 +31,30 @@ class Scheduler;
 class TaskQueue;
 
 /// Shared with TypeScript.
-enum class TaskFlag : uint8_t {
+enum class TaskFlag : uint16_t {
   Detached = 1,
   Dedicated = 2,
-  Chore = 4,  // An observer's function, which the lane runs for itself.
+  Chore = 4,  // An observer's or a setup function, which the lane runs for itself.
   HasDependencies = 8,
   HasTimeout = 16,
   HasSignal = 32,
   Yield = 64,        // It calls nothing, and ends when its turn comes.
   Background = 128,  // It does not keep the process alive.
+  Setup = 256,
+  HasLocals = 512,
+  Loop = 1024,   // It calls the body of a parallel loop, and so is never abandoned.
+  Piece = 2048,  // It was split off its parent's range. Its failure stops the whole loop.
+  Call = 4096,   // Its parent is a piece, which outlasts even its abandoned code if that may reach shared memory.
+  UnderBackground = 8192,
+  Item = 16384,  // Of a parallel stream. It is not abandoned if it may reach shared memory.
 };
+
+using TaskFlags = uint16_t;
+
+template <class... Flags>
+constexpr TaskFlags flagsOf(Flags... flags) {
+  return static_cast<TaskFlags>((static_cast<unsigned>(flags) | ...));
+}
 
 class Task final : public Future, public Scope, public Recycled<Task> {
  public:
@@ -56,7 +71,45 @@ class Task final : public Future, public Scope, public Recycled<Task> {
     std::optional<Duration> grace{};
   };
 
-  Task(uint64_t id, Function& function, Scheduler& scheduler, uint8_t flags, Message&& arguments);
+  /// How its scheduler has counted it.
+  struct Pass {
+    Ledger::Ticket ticket = Ledger::kNoTicket;
+    bool countsAsPending = false;
+  };
+
+  /// What a snapshot sees of a task.
+  struct Portrait {
+    enum class Stage : uint8_t { Held, Queued, Begun, Returned, Ended };
+
+    Stage stage = Stage::Ended;
+    std::string name{};
+    std::string scheduler{};
+    /// Apart from the tasks that name it in `awaitedBy`.
+    Waits waits{};
+    /// The numbers of the channels and Completers that it was given or has made.
+    std::vector<uint64_t> objects{};
+    /// Of the thread that runs its JavaScript. Only to be compared.
+    const Inbox* runner = nullptr;
+  };
+
+  /// While it lasts, a native task waits on the channel, or sleeps if that is null.
+  class Blockage {
+   public:
+    Blockage(Task& task, const Shared* channel, bool sends) : task_(task) {
+      // Relaxed: only snapshots read it.
+      task.blockage_.store(channel ? 2 * channel->objectNumber() + (sends ? 1 : 0) : kSleep, std::memory_order_relaxed);
+    }
+    Blockage(const Blockage&) = delete;
+    Blockage& operator=(const Blockage&) = delete;
+    ~Blockage() { task_.blockage_.store(0, std::memory_order_relaxed); }
+
+    static constexpr uint64_t kSleep = 1;
+
+   private:
+    Task& task_;
+  };
+
+  Task(uint64_t id, Function& function, Scheduler& scheduler, TaskFlags flags, Message&& arguments);
 
   uint64_t id() const { return id_; }
   Function& function() const { return function_; }
@@ -64,25 +117,34 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   Scheduler& scheduler() const { return *scheduler_.load(std::memory_order_relaxed); }
   // Relaxed: it changes only for a deferred task, before that is queued.
   bool isOn(const Scheduler* scheduler) const { return scheduler_.load(std::memory_order_relaxed) == scheduler; }
-  uint8_t flags() const { return flags_; }
-  bool has(TaskFlag flag) const { return (flags_ & static_cast<uint8_t>(flag)) != 0; }
-  bool sharesLane() const { return function_.isAsync() && !has(TaskFlag::Dedicated); }
+  TaskFlags flags() const { return flags_; }
+  bool has(TaskFlag flag) const { return (flags_ & flagsOf(flag)) != 0; }
+  /// In an arena with lanes of its own every task does, since there may be no other lane.
+  bool sharesLane() const { return (function_.isAsync() || onOwnLanes_) && !has(TaskFlag::Dedicated); }
   /// Nothing about the task keeps it, or its descendants, off the stack of a waiter on `scheduler`.
   bool mayRunOnWaiter(const Scheduler& scheduler) const {
-    return (flags_ & ~static_cast<unsigned>(TaskFlag::HasDependencies)) == 0 && isOn(&scheduler) &&
-           !function_.isAsync();
+    constexpr unsigned kHarmless = flagsOf(TaskFlag::HasDependencies, TaskFlag::HasLocals, TaskFlag::Loop,
+                                           TaskFlag::Piece, TaskFlag::Call, TaskFlag::Item, TaskFlag::UnderBackground);
+    return (flags_ & ~kHarmless) == 0 && isOn(&scheduler) && !function_.isAsync();
   }
+  bool isInBackground() const { return has(TaskFlag::Background) || has(TaskFlag::UnderBackground); }
   /// Some task may be blocked until this one ends.
   bool isNested() const { return nested_; }
+  /// Its parent, if it has one, is not what keeps its scheduler busy.
+  bool hasTicket() const { return ticket_ != Ledger::kNoTicket; }
   /// It is stopped by force even if it is a child.
   bool hasOwnFate() const { return has(TaskFlag::HasTimeout) || has(TaskFlag::HasSignal) || has(TaskFlag::Dedicated); }
   /// Its grace is over, or that of an ancestor.
   bool isForced() const { return forced_.load(); }
+  bool isQueued() const { return queue_.load() != nullptr; }
   bool isRunning() const { return runner_.load() != nullptr; }
 
   // Before `start`.
   [[gnu::noinline]] void setExtras(Extras&& extras);
-  void setTicket(Ledger::Ticket ticket) { ticket_ = ticket; }
+  void setPass(Pass pass) {
+    ticket_ = pass.ticket;
+    countsAsPending_ = pass.countsAsPending;
+  }
 
   /// Empty unless the task was given a name other than its function's.
   std::string name();
@@ -90,10 +152,13 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   /// Links the task into `parent`, if any, and queues it: in `local` if that is given and fits.
   void start(Scope* parent, bool nested, TaskQueue* local);
 
+  /// Like `start`, for a caller that runs the task itself. False if it has been cancelled, and has ended.
+  bool startUnqueued(Task& parent);
+
   /// Like `start`, but the task is held until `schedule`.
   void startDeferred(Scope& group, bool nested);
-  /// False if the task has ended, in which case the ticket is still the caller's.
-  bool schedule(Scheduler& scheduler, Ledger::Ticket ticket);
+  /// False if the task has ended, in which case the pass is still the caller's.
+  bool schedule(Scheduler& scheduler, Pass pass);
   /// For the thread that runs the task.
   Result takeDependency(size_t index);
   std::vector<Ref<Turn>> turns();
@@ -123,13 +188,38 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   }
 
   void startTimeout();
+  /// Cancels the loop that this task is, or is a piece of, which then ends with `failure` if that is its first.
+  [[gnu::noinline]] void failLoop(const Result& failure);
+
+  /// A child that is never run, and keeps this task from completing until the caller ends it.
+  Task& adoptStandIn(uint64_t id);
 
   /// What the task ends with if it is cancelled, instead of Cancelled.
   void setCancellationResult(const Result& result);
 
+  // For statistics, snapshots and traces: task_portrait.cc.
+  /// A task of a brief function is timed only now and then, and stands for that many.
+  void noteReady() {
+    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+    if (!function_.isBrief()) {
+      startTiming(1);
+    } else if (id_ * kGoldenRatio < UINT64_MAX / kTasksForSample) {
+      startTiming(kTasksForSample);
+    }
+  }
+  void noteStolen() { stolen_ = true; }
+  bool isStolen() const { return stolen_; }
+  void noteWait(Future& future);
+  [[gnu::noinline]] void noteHeld(const Shared& object);
+  /// Its own name, or its function's.
+  std::string label();
   std::string describe() override;
+  void explain(Waits& into) override { into.push_back({describe(), {id_}}); }
   /// What the task waits for, as far as it knows itself.
   std::string describeWait();
+  /// Its text is empty if there is none.
+  Wait nativeWait() const;
+  Portrait portray();
 
   void cancel() override;
   Scope* work() override { return this; }
@@ -139,10 +229,13 @@ class Task final : public Future, public Scope, public Recycled<Task> {
 
  private:
   friend class Group;
+  friend class Roster;
   friend class Scope;
   friend class TaskQueue;
 
   enum class Phase : uint8_t { Held, Open, Returned, Ended };
+  static constexpr uint8_t kTasksForSample = 64;
+  static constexpr uint8_t kNoPage = UINT8_MAX;
 
   struct Dependency {
     /// Null once it has settled.
@@ -162,6 +255,9 @@ class Task final : public Future, public Scope, public Recycled<Task> {
     /// Children that failed while nobody had observed them.
     std::vector<Ref<Future>> failures;
     std::vector<Ref<Request>> requests;
+    /// What it waits for, if that is neither a task nor one of its requests.
+    Ref<Future> otherWait;
+    std::vector<uint64_t> objects;
     Duration timeout{};
     std::optional<Duration> grace;
     Timers::Key timeoutTimer;
@@ -195,6 +291,12 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   [[gnu::noinline]] void dropRequests(bool returned, Aftermath& aftermath) GA_REQUIRES(lock_);
   [[gnu::noinline]] void learnWaitsForOthers();
 
+  // task_portrait.cc.
+  [[gnu::noinline]] void startTiming(uint8_t weight);
+  [[gnu::noinline]] void recordQueueTime();
+  [[gnu::noinline]] void recordRunTime();
+  [[gnu::noinline]] void noteOtherWait(Future& future);
+
   // task_stop.cc.
   /// Cancels the task, and forces it after its grace.
   void stop();
@@ -208,9 +310,16 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   bool doomed_ GA_GUARDED_BY(lock_) = false;
   /// How the body ended. The message waits in `message_`.
   Outcome bodyOutcome_ = Outcome::Pending;
-  const uint8_t flags_;
+  const TaskFlags flags_;
+  bool onOwnLanes_;
+  bool countsAsPending_ = false;
+  /// Of the roster. It belongs to whoever may end the task.
+  uint8_t page_ = kNoPage;
   bool nested_ = false;
-  bool begun_ = false;
+  std::atomic<bool> begun_{false};
+  bool stolen_ = false;
+  /// 0 unless it is being timed, since it was ready or since it began.
+  uint8_t weight_ = 0;
   uint8_t shard_ = 0;
   std::atomic<bool> forced_{false};
   std::atomic<bool> childFailed_{false};
@@ -220,6 +329,8 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   Ledger::Ticket ticket_ = Ledger::kNoTicket;
   std::atomic<Inbox*> runner_{nullptr};
   Parker parker_;
+  Time timedSince_;
+  std::atomic<uint64_t> blockage_{0};
   /// Written under that queue's lock, which also guards the link.
   std::atomic<TaskQueue*> queue_{nullptr};
   Link<Task> queueLink_;

@@ -10,6 +10,7 @@ void Task::setExtras(Extras&& extras) {
   Rare& details = rare();
   details.name = std::move(extras.name);
   details.turns = std::move(extras.turns);
+  for (const Ref<Turn>& turn : details.turns) turn->passTo(id_);
   details.timeout = extras.timeout;
   details.grace = extras.grace;
   for (Ref<Future>& source : extras.dependencies) details.dependencies.push_back({std::move(source), {}});
@@ -72,7 +73,7 @@ void Task::submitHeld() {
   alive->submit(*this, nullptr);
 }
 
-bool Task::schedule(Scheduler& scheduler, Ledger::Ticket ticket) {
+bool Task::schedule(Scheduler& scheduler, Pass pass) {
   // First, because a sequencer must know every task that it is handed, and takes the task's lock.
   if (Sequencer* sequencer = scheduler.sequencer()) sequencer->track(*this);
   bool ready = false;
@@ -80,7 +81,8 @@ bool Task::schedule(Scheduler& scheduler, Ledger::Ticket ticket) {
     const Guard guard(lock_);
     if (phase_ != Phase::Held) return false;
     scheduler_.store(&scheduler);
-    ticket_ = ticket;
+    onOwnLanes_ = scheduler.hasOwnLanes();
+    setPass(pass);
     rare_->isDeferred = false;
     ready = liftHold();
   }
@@ -96,24 +98,6 @@ Result Task::takeDependency(size_t index) {
 std::vector<Ref<Turn>> Task::turns() {
   const Guard guard(lock_);
   return rare_ ? rare_->turns : std::vector<Ref<Turn>>();
-}
-
-std::string Task::describe() {
-  const std::string given = name();
-  return "task \"" + (given.empty() ? function_.name() : given) + "\" #" + std::to_string(id_);
-}
-
-std::string Task::describeWait() {
-  Ref<Future> source;
-  {
-    const Guard guard(lock_);
-    if (phase_ == Phase::Open) return function_.native() ? "a Channel or a sleep" : "a promise";
-    if (phase_ != Phase::Held) return "its children";
-    for (const Dependency& dependency : rare_->dependencies) {
-      if (!source) source = dependency.source;
-    }
-  }
-  return source ? source->describe() : "its handle to be run";
 }
 
 }  // namespace ga

@@ -15,11 +15,11 @@ class alignas(kCacheLine) TaskQueue {
 
   size_t size() const { return size_.load(); }
 
-  void push(Task& task) {
+  void push(Task& task, End end = End::Newest) {
     const Guard guard(lock_);
     // Relaxed: a reader checks it again under the lock.
     task.queue_.store(this, std::memory_order_relaxed);
-    tasks_.pushBack(task);
+    end == End::Newest ? tasks_.pushBack(task) : tasks_.pushFront(task);
     // Sequentially consistent: a lane that is about to sleep must see this, or be seen by the pusher.
     size_.store(size_.load(std::memory_order_relaxed) + 1);
   }

@@ -67,6 +67,27 @@ void Task::forceAfter(Duration delay) {
   rare_->graceTimer = timers.after(delay, [self = Ref<Task>(this)] { self->force(); });
 }
 
+/// Waiting for the failure to climb the tree would let the other pieces begin further work.
+void Task::failLoop(const Result& failure) {
+  Task* loop = this;
+  while (loop->has(TaskFlag::Piece)) loop = loop->parent_->asTask();
+  {
+    const Guard guard(loop->lock_);
+    Result& result = loop->rare().cancellationResult;
+    if (loop->doomed_ || loop->isCancelled() || result.outcome != Outcome::Pending) return;
+    result = failure;
+  }
+  loop->cancelTree();
+}
+
+Task& Task::adoptStandIn(uint64_t id) {
+  Task& standIn = *makeRef<Task>(id, function_, scheduler(), flagsOf(TaskFlag::Chore), Message()).leak();
+  standIn.nested_ = true;
+  standIn.begun_.store(true);
+  adopt(standIn);
+  return standIn;
+}
+
 void Task::force() {
   for (std::vector<Held> left{Held(*this)}; !left.empty();) {
     const Held next = std::move(left.back());

@@ -52,9 +52,13 @@ class Director final : public Sequencer, public Resumable {
   Director(Scheduler& scheduler, std::optional<uint64_t> seed, std::function<void()> onStall)
       : scheduler_(scheduler), seed_(seed), onStall_(std::move(onStall)) {}
 
+  /// Null unless it is a debug scheduler.
+  static Director* of(const Scheduler& scheduler) { return static_cast<Director*>(scheduler.sequencer()); }
+
   void track(Task& task) override;
   void submit(Task& task) override;
   Timers& timers() override { return *clock_; }
+  TaskQueue& agenda() override { return agenda_; }
   /// For the report of a deadlock, and for the clock. `task` is null for the caller of `execute`.
   void noteAwait(const Task* task, Future& awaited);
   /// One more, or one fewer, is away in another scheduler.

@@ -6,6 +6,7 @@
 #if defined(__APPLE__)
 #define _XOPEN_SOURCE 700
 #define _DARWIN_C_SOURCE
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"  // All of ucontext.
 #endif
 
 #include "green/context.h"
@@ -22,6 +23,9 @@ namespace ga {
 namespace {
 
 constexpr unsigned kHalfPointer = 32;
+/// On Apple's chips makecontext zeroes the stack that it is given, which would make every page resident.
+/// So it is told only of the top. Sanitizers have to know the whole.
+constexpr size_t kDeclaredStackBytes = 2048;
 
 }  // namespace
 
@@ -96,8 +100,9 @@ void Context::start(Context& fresh, Entry entry, void* argument) {
   Start start{fresh, entry, argument};
   ucontext_t& ucontext = kSanitized ? fresh.sanitized_->ucontext : start.ucontext;
   check(getcontext(&ucontext) == 0, "getcontext succeeds");
-  ucontext.uc_stack.ss_sp = fresh.stack_.data();
-  ucontext.uc_stack.ss_size = fresh.stack_.size();
+  const std::span declared = kSanitized ? fresh.stack_ : fresh.stack_.last(kDeclaredStackBytes);
+  ucontext.uc_stack.ss_sp = declared.data();
+  ucontext.uc_stack.ss_size = declared.size();
   const auto address = reinterpret_cast<uintptr_t>(&start);
   makecontext(&ucontext, reinterpret_cast<void (*)()>(&Start::run), 2, static_cast<unsigned>(address >> kHalfPointer),
               static_cast<unsigned>(address));

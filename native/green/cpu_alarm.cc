@@ -2,16 +2,14 @@
 
 #include <csignal>
 
-#if defined(__linux__)
+#if defined(GA_LINUX)
 #include <sys/syscall.h>
 #include <unistd.h>
-#else
-#include <mach/mach.h>
 #endif
 
 namespace ga {
 
-#if defined(__linux__)
+#if defined(GA_LINUX)
 
 // A timer on the thread's CPU clock is looked at in the kernel's tick, and only while the thread runs.
 CpuAlarm::CpuAlarm() {
@@ -32,6 +30,11 @@ void CpuAlarm::set() {
   if (hasTimer_) timer_settime(timer_, 0, &kSoon, nullptr);
 }
 
+void CpuAlarm::cancel() {
+  constexpr itimerspec kOff{};
+  if (hasTimer_) timer_settime(timer_, 0, &kOff, nullptr);
+}
+
 bool CpuAlarm::poll() { return false; }
 
 #else
@@ -40,14 +43,12 @@ CpuAlarm::CpuAlarm() = default;
 CpuAlarm::~CpuAlarm() = default;
 
 void CpuAlarm::set() { pending_.store(true); }
+void CpuAlarm::cancel() { pending_.store(false); }
 
 // macOS has no such timer. Asking first leaves only the moment between the question and the signal.
 bool CpuAlarm::poll() {
   if (!pending_.load()) return false;
-  thread_basic_info_data_t info{};
-  mach_msg_type_number_t count = THREAD_BASIC_INFO_COUNT;
-  thread_info(pthread_mach_thread_np(thread_), THREAD_BASIC_INFO, reinterpret_cast<thread_info_t>(&info), &count);
-  if (info.run_state != TH_STATE_RUNNING) return true;
+  if (clock_.standsStill()) return true;
   pending_.store(false);
   pthread_kill(thread_, SIGVTALRM);
   return false;

@@ -186,7 +186,7 @@ Fiber* GreenEngine::takeFiber(Worker& worker, const Carrier& carrier) {
 }
 
 void GreenEngine::recycle(Worker* worker, Fiber& fiber) {
-  if (!worker || worker->spareCount == kMostSpareFibers) {
+  if (!worker || worker->spareCount == kMostSpareFibers || stacks_.isScarce()) {
     destroy(fiber);
     return;
   }

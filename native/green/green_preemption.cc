@@ -9,7 +9,6 @@
 // The mode is Runtime inside the runtime's own code, which is therefore never interrupted. The alarm
 // waits while the thread is in a system call, so such a thread only loses its worker.
 
-#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <mutex>
@@ -22,7 +21,7 @@ namespace {
 
 struct sigaction earlierAction;
 
-void onSignal(int signal, siginfo_t* info, void* context) {
+GA_SIGNAL_HANDLER void onSignal(int signal, siginfo_t* info, void* context) {
   GreenThread* const thread = currentGreenThread();
   if (!thread) {
     passOn(earlierAction, signal, info, context);
@@ -54,6 +53,8 @@ void GreenEngine::checkIn(Carrier& carrier, bool revoked) {
   }
   {
     const Guard guard(mutex_);
+    // It could otherwise ring as the program ends, when Node may have restored the signal's fatal default.
+    thread.alarm->cancel();
     if (Worker* worker = takeIdleWorker()) {
       resume(*worker, thread);
       return;
@@ -89,6 +90,7 @@ void GreenEngine::onAlarm(GreenThread& thread) {
 
 void GreenEngine::resume(Worker& worker, GreenThread& thread) {
   assign(worker, thread);
+  watcher->onResumption(thread.slot, *thread.running->carrier);
   worker.runsUserCode.store(true);
   worker.seenSwitches = worker.switches.fetch_add(1) + 1;
   worker.since = worker.lastTurn = Clock::now();
@@ -165,7 +167,7 @@ bool GreenEngine::watch(Worker& worker, Time now, bool mayTakeInjected) {
     return true;
   thread.worker = nullptr;
   thread.alarm->set();
-  if (onPreemption) onPreemption();
+  watcher->onPreemption(thread.slot);
   if (!toSpare) {
     resumeOldest(worker);
     return true;

@@ -72,6 +72,7 @@ Worker* GreenEngine::takeIdleWorker() {
   Worker* const worker = idle_.back();
   idle_.pop_back();
   idleCount_.fetch_sub(1);
+  watcher->onSlotsTaken(1);
   return worker;
 }
 
@@ -238,9 +239,13 @@ bool GreenEngine::releaseWorker(GreenThread& thread) {
       idleCount_.fetch_add(1);
       if (hasQueued() || worker.next.load()) {
         idleCount_.fetch_sub(1);
+        // Submitters may have counted on it, so it has to pass the wake-up on if it finds more than one.
+        thread.searching = true;
+        searching_.fetch_add(1);
         return false;
       }
       idle_.push_back(&worker);
+      watcher->onSlotsTaken(-1);
       worker.thread = nullptr;
       worker.runsUserCode.store(false);
       thread.worker = nullptr;

@@ -18,12 +18,12 @@ void print(std::string_view text) {
   [[maybe_unused]] const auto written = write(STDERR_FILENO, text.data(), text.size());
 }
 
-void onFault(int signal, siginfo_t* info, void* context) {
+GA_SIGNAL_HANDLER void onFault(int signal, siginfo_t* info, void* context) {
   const GreenThread* const thread = currentGreenThread();
   const Fiber* const fiber = thread ? thread->running : nullptr;
   const auto* const address = static_cast<const std::byte*>(info->si_addr);
   if (fiber && fiber->carrier && address < fiber->memory.data() &&
-      address >= fiber->memory.data() - StackPool::kGuardBytes) {
+      address >= fiber->memory.data() - StackPool::guardBytes()) {
     std::array<char, 24> digits{};
     print("green-arena: the native task \"");
     print(fiber->carrier->label());
@@ -44,6 +44,8 @@ SignalStack::SignalStack() {
   own.ss_sp = memory_.get();
   own.ss_size = kSize;
   sigaltstack(&own, &earlier_);
+  // macOS checks the size even of a stack that it is told to disable.
+  if ((earlier_.ss_flags & SS_DISABLE) != 0) earlier_.ss_size = kSize;
 }
 
 SignalStack::~SignalStack() { sigaltstack(&earlier_, nullptr); }

@@ -10,7 +10,10 @@ void Client::attach(ScriptThread& thread) {
   thread_ = &thread;
   inbox_.open();
   stackBase_ = static_cast<const char*>(__builtin_frame_address(0));
-  causeOfDeath_ = "it was terminated, or ran out of memory";
+  causeOfDeath_ =
+      "it ran out of memory, or was terminated. If the task needs a larger heap, raise "
+      "resourceLimits.maxOldGenerationSizeMb with init()";
+  forgetQueueCredit();
   doorbell_.connect(&thread);
 }
 
@@ -32,7 +35,7 @@ void Client::detach() {
   expected_ = keepingAlive_ = 0;
   begun_ = {};
   loaded_.clear();
-  pinned_ = stopping_ = false;
+  pinned_ = stopping_ = maySeeSharedMemory_ = false;
   inbox_.close();
 }
 
@@ -67,6 +70,14 @@ Handle Client::expect(Ref<Future> future, Interest interest) {
   return handle;
 }
 
+void Client::keepAliveFor(Handle handle) {
+  Interest& interest = handles_[handle].interest;
+  if (interest != Interest::Waits) return;
+  interest = Interest::KeepsAlive;
+  ++keepingAlive_;
+  onExpecting();
+}
+
 void Client::stopExpecting(Held& held) {
   const Interest was = std::exchange(held.interest, Interest::Passive);
   if (was != Interest::Passive) --expected_;
@@ -84,15 +95,6 @@ Function& Client::function(int32_t id) {
   if (index >= functions_.size()) functions_.resize(index + 1);
   if (!functions_[index]) functions_[index] = &runtime_.functions().at(id);
   return *functions_[index];
-}
-
-uint64_t Client::nextId() {
-  constexpr uint64_t kIdsAtOnce = 1024;
-  if (nextId_ == idsEnd_) {
-    nextId_ = reserveIds(kIdsAtOnce);
-    idsEnd_ = nextId_ + kIdsAtOnce;
-  }
-  return nextId_++;
 }
 
 Future* Client::peekDelivery() {

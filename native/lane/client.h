@@ -6,6 +6,7 @@
 
 #include "core/channel.h"
 #include "core/group.h"
+#include "core/ids.h"
 #include "core/inbox.h"
 #include "core/scheduler.h"
 #include "debug/director.h"
@@ -55,12 +56,14 @@ class Client : private Inbox::Receiver {
     Group* group = nullptr;
     /// Null for the current scheduler.
     Scheduler* scheduler = nullptr;
+    /// Outside any arena it goes to the default one, as a group's member does.
+    bool needsArena = false;
   };
 
   struct Call {
     uint64_t id;
     Function& function;
-    uint8_t flags = 0;
+    TaskFlags flags = 0;
     Message arguments{};
     Task::Extras* extras = nullptr;
   };
@@ -96,12 +99,14 @@ class Client : private Inbox::Receiver {
   void summon() {
     summoned_.store(true);
     doorbell_.ring();
-    if (shard_ != 0) doorbell_.interrupt();
+    if (isLane()) doorbell_.interrupt();
   }
 
   Handle hold(Ref<Shared> object) { return handles_.add({std::move(object)}); }
   /// Holds a future whose result will come to this thread.
   Handle expect(Ref<Future> future, Interest interest);
+  /// For a future whose interest is Waits, and that is now sure to settle.
+  void keepAliveFor(Handle handle);
   /// Holds a request of the running task, and has `start` put it in line.
   template <class Start>
   Handle request(const Ref<Request>& made, Interest interest, Task* running, Start start) {
@@ -116,6 +121,8 @@ class Client : private Inbox::Receiver {
   }
   /// What this thread's tasks are told if it ends now.
   void setCauseOfDeath(std::string cause) { causeOfDeath_ = std::move(cause); }
+  /// The thread has sent or received shared memory, or a parcel, which may hold some.
+  void noteSharedMemory() { maySeeSharedMemory_ = true; }
   void release(Handle handle);
   template <class T>
   T& get(Handle handle) {
@@ -123,18 +130,23 @@ class Client : private Inbox::Receiver {
   }
   Function& function(int32_t id);
   /// A number that no other future has.
-  uint64_t nextId();
+  uint64_t nextId() { return ids_.take(); }
 
   /// The scheduler that `spawn` would use, or null for the green one.
   Scheduler* currentScheduler(const Task* running) const;
   /// The caller is a task of `scheduler`, or has entered it.
   bool isInside(const Scheduler& scheduler, const Task* running) const;
-  /// False if the arena is closed to this caller.
+  /// False if a task would be refused now. `refusal` then names the limit, or is empty for a closed arena.
+  /// Otherwise its place under maxPending is kept, until the next `spawn` or `forgoAdmission`.
   bool admits(const Placement& placement);
+  void forgoAdmission() { keptPlace_.reset(); }
   /// The handle of the new task, or kNoHandle if it was not admitted.
   Handle spawn(const Placement& placement, Call&& call);
 
-  /// Makes a member of `group` that does not start before `schedule`.
+  bool mayQueue() { return queueCredit_ > 0 || renewQueueCredit(); }
+  void forgetQueueCredit() { queueCredit_ = 0; }
+
+  /// Makes a member of `group` that does not start before `schedule`. Refused like `spawn`.
   Handle defer(Group& group, Task* starter, Call&& call);
   /// False if it was not admitted.
   bool schedule(Handle deferred, const Placement& placement);
@@ -151,6 +163,8 @@ class Client : private Inbox::Receiver {
   bool hasRunning() const { return !running_.empty(); }
   void finish(Handle handle, Result&& result);
   [[gnu::noinline]] void finishWith(Handle handle, Future& source);
+  /// No task that this thread has started on the scheduler is still there for another to take.
+  bool hasNothingOnOffer(const Scheduler& scheduler);
   void markLoaded(const Function& function);
 
   /// The next future whose result has come, or null.
@@ -207,7 +221,8 @@ class Client : private Inbox::Receiver {
   virtual void onSlotBack() {}
   virtual TaskQueue* queueFor(const Scheduler& /*scheduler*/) { return nullptr; }
   virtual void onExpecting() {}
-  virtual void onOutsideTask() {}
+  /// It settles only after its children, and no task may begin meanwhile.
+  virtual void onSetupThrown(const Result& /*result*/) {}
 
   /// Sleeps until `done`. False if the thread is being terminated.
   template <class Done>
@@ -224,6 +239,12 @@ class Client : private Inbox::Receiver {
   }
 
   bool awaitSlot();
+  const std::string& causeOfDeath() const { return causeOfDeath_; }
+  Wake refuseWait(std::string reason) {
+    refusal_ = std::move(reason);
+    return Wake::Deadlock;
+  }
+  bool maySeeSharedMemory() const { return maySeeSharedMemory_; }
   size_t expected() const { return expected_; }
   size_t keepingAlive() const { return keepingAlive_; }
   ScriptThread& thread() { return *thread_; }
@@ -247,11 +268,19 @@ class Client : private Inbox::Receiver {
     Director* left;
   };
 
+  bool isLane() const { return shard_ != 0; }
   void onMail(bool urgent) override;
   void onInterrupt() override { summon(); }
   Timers& timersFor(const Task* running);
   Scheduler& schedulerFor(const Placement& placement);
+  bool isOpenTo(const Placement& placement);
   Ledger::Ticket takeTicket(const Placement& placement);
+  bool countsAsPending(const Placement& placement);
+  bool keepPlace(const Placement& placement);
+  bool takePass(const Placement& placement, Task::Pass& pass);
+  static void returnPass(Scheduler& scheduler, Task::Pass pass);
+  [[gnu::noinline]] bool renewQueueCredit();
+  [[gnu::noinline]] bool refuse(const Scheduler* full);
   static Ref<Task> makeTask(Scheduler& scheduler, Call& call);
   void stopExpecting(Held& held);
   void sleep();
@@ -280,11 +309,19 @@ class Client : private Inbox::Receiver {
   const char* stackBase_ = nullptr;
   bool pinned_ = false;
   bool stopping_ = false;
+  bool maySeeSharedMemory_ = false;
   std::string causeOfDeath_;
   std::string refusal_;
+  struct GiveUpPlace {
+    void operator()(Scheduler* scheduler) const { scheduler->removePending(); }
+  };
+  /// Outlives the place.
+  Ref<Scheduler> placeKeeper_;
+  std::unique_ptr<Scheduler, GiveUpPlace> keptPlace_;
   std::vector<Function*> functions_;
-  uint64_t nextId_ = 0;
-  uint64_t idsEnd_ = 0;
+  /// How many tasks the thread may start before it counts the queues again.
+  size_t queueCredit_ = 0;
+  IdBatch ids_;
   /// Other threads read these only while `suspended_`, when this one leaves them alone.
   std::vector<Entry> entries_;
 

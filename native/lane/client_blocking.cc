@@ -30,21 +30,23 @@ Wake Client::wait(Future& future, Task* waiter, Help help) {
 }
 
 Wake Client::waitSlow(Future& future, Task* waiter) {
-  if (!future.isAddressedTo(inbox_)) {
-    refusal_ = "its result goes to no inbox of this thread, so nothing would wake it";
-    return Wake::Deadlock;
-  }
+  if (!future.isAddressedTo(inbox_))
+    return refuseWait("its result goes to no inbox of this thread, so nothing would wake it");
   inbox_.clearAlert();
   if (inbox_.hasMail() || (waiter && waiter->isCancelledBeforeSleep())) return Wake::Done;
   if (waiter) waiter->function().learn(Trait::TiesUpLane);
 
+  thread_->catchSignals(true);
   parkSlot();
   {
     const Guard guard(suspensionMutex_);
     suspended_.store(true);
   }
   inbox_.await(&future);
-  const bool alive = block([&] { return future.isDelivered() || inbox_.isAlerted() || !suspended_.load(); }, true);
+  const bool alive = block(
+      [&] { return future.isDelivered() || inbox_.isAlerted() || !suspended_.load() || thread_->hasCaughtSignal(); },
+      true);
+  thread_->catchSignals(false);
   inbox_.await(nullptr);
   endSuspension();
   return alive && awaitSlot() ? Wake::Done : Wake::Stopping;
@@ -131,10 +133,11 @@ Wake Client::enter(Scheduler& arena, Task* running) {
       outer->noteOutside(1);
       outer->yield(this);
     }
-    auto* const director = static_cast<Director*>(arena.sequencer());
+    auto* const director = Director::of(arena);
     entry.tookFloor = director && !director->hasFloor(this);
     if (entry.tookFloor) alive = takeFloor(*director);
     entry.loan = Loan::request(arena, doorbell_, Loan::Entry::FromOutside);
+    if (arena.crew.napping.load() > 0) runtime_.pool().rouseNappers();
   }
   entries_.push_back(std::move(entry));
   return alive && awaitSlot() ? Wake::Done : Wake::Stopping;
@@ -156,7 +159,7 @@ void Client::dropEntry() {
   entries_.pop_back();
   if (entry.loan) entry.loan->giveBack();
   if (entry.left) entry.left->noteOutside(-1);
-  if (entry.tookFloor) static_cast<Director*>(entry.arena->sequencer())->yield(this);
+  if (entry.tookFloor) Director::of(*entry.arena)->yield(this);
   entry.arena->ledger().end(entry.ticket);
 }
 

@@ -7,7 +7,7 @@ namespace ga {
 
 Director* Client::directorFor(const Task* running) const {
   const Scheduler* const current = currentScheduler(running);
-  return current ? static_cast<Director*>(current->sequencer()) : nullptr;
+  return current ? Director::of(*current) : nullptr;
 }
 
 /// False if the thread is terminated first.

@@ -1,5 +1,6 @@
 // Requests that a thread makes: sleeps, exchanges on channels, yields.
 
+#include "core/sleep.h"
 #include "lane/client.h"
 #include "lane/runtime.h"
 

@@ -9,33 +9,23 @@ namespace ga {
 
 Scheduler* Client::currentScheduler(const Task* running) const {
   if (!entries_.empty()) return entries_.back().arena.get();
-  return running && running->scheduler().kind() != Scheduler::Kind::Green ? &running->scheduler() : nullptr;
+  // What a setup starts could not wait in an arena whose lanes wait for that setup.
+  if (!running || running->has(TaskFlag::Setup)) return nullptr;
+  return running->scheduler().kind() != Scheduler::Kind::Green ? &running->scheduler() : nullptr;
 }
 
 Scheduler& Client::schedulerFor(const Placement& placement) {
   if (placement.scheduler) return *placement.scheduler;
-  if (Scheduler* current = currentScheduler(placement.starter)) return *current;
-  return placement.group ? runtime_.defaultArena() : runtime_.green();
-}
-
-bool Client::admits(const Placement& placement) {
-  const Scheduler& scheduler = schedulerFor(placement);
-  return !scheduler.isClosed() || isInside(scheduler, placement.starter);
+  // An observer keeps its lane from the arena's tasks, and so would each further lane's.
+  const bool isChore = placement.starter && placement.starter->has(TaskFlag::Chore);
+  if (Scheduler* current = currentScheduler(isChore ? nullptr : placement.starter)) return *current;
+  return placement.group || placement.needsArena ? runtime_.defaultArena() : runtime_.green();
 }
 
 bool Client::isInside(const Scheduler& scheduler, const Task* running) const {
   return (running && running->isOn(&scheduler)) ||
          std::any_of(entries_.begin(), entries_.end(),
                      [&](const Entry& entry) { return entry.arena.get() == &scheduler; });
-}
-
-/// Counts before it checks, so that `close` either waits for the work or refuses it.
-Ledger::Ticket Client::takeTicket(const Placement& placement) {
-  Ledger& ledger = schedulerFor(placement).ledger();
-  const Ledger::Ticket ticket = ledger.accept();
-  if (admits(placement)) return ticket;
-  ledger.end(ticket);
-  return Ledger::kNoTicket;
 }
 
 Ref<Task> Client::makeTask(Scheduler& scheduler, Call& call) {
@@ -46,19 +36,25 @@ Ref<Task> Client::makeTask(Scheduler& scheduler, Call& call) {
 
 Handle Client::spawn(const Placement& placement, Call&& call) {
   Scheduler& scheduler = schedulerFor(placement);
-  Task* const starter = (call.flags & static_cast<uint8_t>(TaskFlag::Detached)) != 0 ? nullptr : placement.starter;
+  Task* const starter = (call.flags & flagsOf(TaskFlag::Detached)) != 0 ? nullptr : placement.starter;
   Scope* const parent = placement.group ? static_cast<Scope*>(placement.group) : starter;
   const bool underStarter = starter && (!placement.group || placement.group->isMadeBy(starter));
-  Ledger::Ticket ticket = Ledger::kNoTicket;
+  if (!mayQueue()) return kNoHandle;
+  --queueCredit_;
+  Task::Pass pass;
   if (!underStarter || !starter->isOn(&scheduler)) {
-    ticket = takeTicket(placement);
-    if (ticket == Ledger::kNoTicket) return kNoHandle;
-    if (!underStarter) onOutsideTask();
+    if (!takePass(placement, pass)) return kNoHandle;
+    if (!underStarter && isLane()) runtime_.owner().noteStray();
   }
 
+  if (underStarter && starter->isInBackground()) call.flags |= flagsOf(TaskFlag::UnderBackground);
   Ref<Task> task = makeTask(scheduler, call);
   Task& started = *task;
-  started.setTicket(ticket);
+  started.setPass(pass);
+  if (started.hasTicket() && started.isInBackground()) {
+    scheduler.ledger().countInBackground(1);
+    if (starter) runtime_.owner().summon();  // It may be watching a visit that this task will keep open.
+  }
   const Handle handle =
       expect(std::move(task), started.has(TaskFlag::Background) ? Interest::Waits : Interest::KeepsAlive);
   started.start(parent, starter != nullptr, starter ? queueFor(scheduler) : nullptr);
@@ -67,6 +63,8 @@ Handle Client::spawn(const Placement& placement, Call&& call) {
 }
 
 Handle Client::defer(Group& group, Task* starter, Call&& call) {
+  if (!mayQueue()) return kNoHandle;
+  --queueCredit_;
   // Until it is scheduled, it needs a scheduler only to be counted in if it is cancelled.
   const Ref<Task> task = makeTask(runtime_.defaultArena(), call);
   const Handle handle = expect(task, Interest::Waits);
@@ -76,15 +74,20 @@ Handle Client::defer(Group& group, Task* starter, Call&& call) {
 }
 
 bool Client::schedule(Handle deferred, const Placement& placement) {
-  const Ledger::Ticket ticket = takeTicket(placement);
-  if (ticket == Ledger::kNoTicket) return false;
+  Task::Pass pass;
+  if (!takePass(placement, pass)) return false;
   whenLost_.erase(deferred);
   runtime_.owner().noteStray();
   Scheduler& scheduler = schedulerFor(placement);
-  if (!get<Task>(deferred).schedule(scheduler, ticket)) scheduler.ledger().end(ticket);
+  if (!get<Task>(deferred).schedule(scheduler, pass)) returnPass(scheduler, pass);
   onExpecting();
   if (needsAttention()) attend();
   return true;
+}
+
+bool Client::hasNothingOnOffer(const Scheduler& scheduler) {
+  const TaskQueue* const own = scheduler.hasOwnLanes() ? nullptr : queueFor(scheduler);
+  return (own ? own->size() : scheduler.synchronous.nested.size()) + scheduler.async.nested.size() == 0;
 }
 
 void Client::markLoaded(const Function& function) {
@@ -119,7 +122,10 @@ bool Client::beginUnlessCancelled(Task& task) {
 }
 
 void Client::finish(Handle handle, Result&& result) {
-  if (Task* task = removeRunning(handle)) task->end(std::move(result));
+  Task* const task = removeRunning(handle);
+  if (!task) return;
+  if (task->has(TaskFlag::Setup) && !isFulfilled(result.outcome)) onSetupThrown(result);
+  task->end(std::move(result));
 }
 
 void Client::finishWith(Handle handle, Future& source) {

@@ -15,6 +15,7 @@ void Lane::attach(ScriptThread& thread) {
   // The owner may have been bound to an arena's CPUs when it created this thread.
   if (runtime().hasConstrainedArenas()) runtime().homeAffinity().applyToThisThread();
   idleSince_ = Clock::now();
+  seat.tenure.fetch_add(1);
   seat.clock = ThreadClock::ofThisThread();
   thread.keepAlive(true);
   pool_.arrive(*this);
@@ -23,37 +24,52 @@ void Lane::attach(ScriptThread& thread) {
 void Lane::detach() {
   endStretch();
   if (loan_) leaveLine();
+  if (isResident()) reportLostState();
   Client::detach();
-  stopSearching();
-  setOnLongTask(false);
+  for (const auto& [handle, standIn] : std::exchange(standIns_, {})) standIn->end({});
   if (loan_) {
     if (director()) director()->yield(static_cast<Client*>(this));
     visit_.end(scheduler());
-    handOverQueue();
+    stopServing();
     giveBackSlot();
   }
-  chore_ = nullptr;
+  seat.chore.store(nullptr);
   hold_ = Hold::None;
   abandoned_ = 0;
-  isRetiring_ = isHalting_ = false;
+  loopForcedAt_ = kNever;
+  isRetiring_ = isHalting_ = isWorn_ = hasState_ = false;
   runtime().timers().cancel(turningTimer_);
   seat.function.store(nullptr);
   window_.reset();
   pool_.depart(*this);
 }
 
+/// Otherwise the tasks that end with the lane are what tells of its death.
+void Lane::reportLostState() {
+  const bool tasksAreTold = isHalting_ || running_.size() > abandoned_ + (chore() ? 1 : 0);
+  if (!hasState_ || tasksAreTold || role() == Role::Leaving) return;
+  seat.home.load()->noteLostState(
+      {Outcome::LaneLost, Message::ofText("it died before this task, and its state with it: " + causeOfDeath())});
+}
+
 bool Lane::next() {
+  if (running_.size() > 1 && isTraced()) traceCallbacks();
   // The microtasks of an async task come before the next task, which another lane may then take. A task
   // that has just asked for a future is unlikely to compute in them.
   if (expected() <= expectedAtBegin_ && !running_.empty() && std::exchange(hasJustBegun_, false)) return false;
   if (isOverrunning() && !restartStretch()) return false;
   Task* task = take();
+  const bool wasSearching = searching_;
   stopSearching();
   const bool isLong = task && !task->function().isBrief();
   setOnLongTask(isLong && role() == Role::Serving);
   if (!task) return false;
   // Submitters have counted on this lane, which will now be away for a while.
-  if (isLong) pool_.reinforce(scheduler());
+  if (isLong) {
+    pool_.reinforce(scheduler());
+  } else if (wasSearching && scheduler().queued() > 0) {
+    pool_.patrolSoon();  // Another submitter may have counted on the same search.
+  }
   begin(*task, false);
   attributeStretch(task->function());
   hasJustBegun_ = true;
@@ -62,12 +78,15 @@ bool Lane::next() {
 }
 
 Task* Lane::take() {
-  if (!loan_ || hold_ != Hold::None || chore_ || now_ >= sliceEnd_ || isRetiring_ || isStopping()) return nullptr;
+  if (!loan_ || hold_ != Hold::None || chore() || now_ >= sliceEnd_ || isStopping()) return nullptr;
+  if (isRetiring_ && !takesOnlyChildren()) return nullptr;
   Scheduler& current = scheduler();
   if (visit_.hasChores() || visit_.isEnding()) return takeChore();
-  while (current.mayBegin()) {
+  while (current.mayBegin() && !isWorn_) {
     Task* task = nullptr;
-    if (mayTakeAsync()) {
+    if (isRetiring_) {
+      task = current.async.nested.pop(TaskQueue::End::Newest, current);
+    } else if (mayTakeAsync()) {
       task = picker_.takeAsync(current);
     } else if (role() == Role::Serving && running_.empty() && !pool_.isSurplus(current)) {
       task = picker_.takeAny(current);
@@ -77,11 +96,16 @@ Task* Lane::take() {
       task->end({Outcome::Cancelled});  // It was between two queues when it was cancelled.
     } else if (task->has(TaskFlag::Yield)) {
       task->end({});
-    } else if (current.mayBegin() && visit_.isCurrent(current)) {
+    } else if (Result lost; current.takeLostState(lost)) {
+      task->end(std::move(lost));
+    } else if (current.mayBegin() && visit_.isCurrent(current, tenure())) {
       if (Director* ordered = director()) ordered->takeFloor(static_cast<Client*>(this));
+      hasState_ = true;
       return task;
     } else {
+      visit_.planSetup(current, tenure());
       visit_.update(current);
+      if (visit_.isOpen()) runtime().owner().noteStray();  // The process stays for the exits.
       current.putBack(*task);
       if (visit_.hasChores()) return takeChore();
     }
@@ -91,9 +115,34 @@ Task* Lane::take() {
 
 Task* Lane::takeChore() {
   Task* const chore = visit_.takeChore(scheduler(), nextId());
-  chore_ = chore;
-  onOutsideTask();
+  seat.chore.store(chore);
+  runtime().owner().noteStray();
+  if (chore && chore->has(TaskFlag::Setup)) followSetup(*chore);
   return chore;
+}
+
+/// Its failure goes to those who are waiting for it, and the next task has it tried again.
+void Lane::followSetup(Task& setup) {
+  Scheduler& arena = scheduler();
+  arena.setup()->record(tenure(), Setup::Progress::Begun);
+  setup.observe();
+  const auto isOver = std::make_shared<std::atomic<bool>>(false);
+  endSetup_ = [&arena, &pool = pool_, lane = tenure(), isOver](const Result& result) {
+    if (isOver->exchange(true)) return;
+    const bool done = isFulfilled(result.outcome);
+    arena.setup()->record(lane, done ? Setup::Progress::Done : Setup::Progress::None);
+    if (done) return;
+    arena.endQueued(result);
+    pool.failWarmUps(&arena, result);
+  };
+  setup.listen(endSetup_);
+}
+
+bool Lane::orderParcel(uint64_t parcel) {
+  noteSharedMemory();
+  seat.postedParcel.store(0);
+  runtime().owner().relay().order({parcel, index_});
+  return block([&] { return seat.postedParcel.load() == parcel; });
 }
 
 /// Tasks that await other tasks do not count: they could be waiting for the very ones in the queue.
@@ -102,9 +151,10 @@ size_t Lane::asyncLoad() const { return running_.size() - std::min(running_.size
 bool Lane::mayTakeAsync() const { return role() == Role::Sharing && window_.hasRoom(asyncLoad()); }
 
 bool Lane::seesWork() const {
-  if (hold_ != Hold::None || chore_ || isRetiring_) return false;
+  if (hold_ != Hold::None || chore() || (isRetiring_ && !takesOnlyChildren())) return false;
   if (visit_.hasChores()) return true;
-  if (visit_.isEnding() || !scheduler().mayBegin()) return false;
+  if (visit_.isEnding() || isWorn_ || !scheduler().mayBegin()) return false;
+  if (isRetiring_) return scheduler().async.nested.size() > 0;
   if (role() == Role::Serving) return !pool_.isSurplus(scheduler()) && picker_.seesAny(scheduler());
   return mayTakeAsync() && scheduler().asyncWork() > 0;
 }
@@ -120,27 +170,34 @@ bool Lane::seesWork() const {
   if (timed) now_ = Clock::now();
   addRunning(task, onWaitingStack, timed ? now_ : kNever);
   seat.executing.store(true, std::memory_order_relaxed);  // Relaxed: only statistics read it.
+  if (isTraced()) trace(task, true);
 }
 
 [[gnu::flatten]] Task* Lane::removeRunning(Handle handle) {
   const Running running = running_.remove(handle);
   if (running.since != kNever) recordRun(running.task->function(), running.since);
   window_.onTaskEnd();
-  if (running.task == chore_) chore_ = nullptr;
+  if (running.task == chore()) seat.chore.store(nullptr);
   if (running_.empty()) {
     hold_ = Hold::None;
     seat.executing.store(false, std::memory_order_relaxed);
   }
+  if (!running.onWaitingStack && isTraced()) traceCallbacks();
   if (!running.abandoned) return running.task;
-  --abandoned_;
+  onAbandonedEnd(handle);
   return nullptr;
 }
 
 void Lane::setHold(Hold hold) {
   hold_ = hold;
   // The task that waited for its module is about to run, and may be synchronous.
-  if (hold == Hold::None && running_.size() == 1 && role() == Role::Tied && !isRetiring_)
-    pool_.setRole(*this, Role::Serving);
+  if (hold == Hold::None && role() == Role::Tied && !isWindingDown()) {
+    if (running_.size() == 1) {
+      pool_.setRole(*this, Role::Serving);
+    } else if (isResident()) {
+      pool_.setRole(*this, Role::Sharing);
+    }
+  }
   if (hold == Hold::Exclusive || !loan_) return;
   // The time to load is no part of the task's.
   now_ = Clock::now();
@@ -160,8 +217,10 @@ void Lane::stopSearching() {
   if (std::exchange(searching_, false)) scheduler().crew.searching.fetch_sub(1);
 }
 
-/// For when the lane stops serving. The change of role that follows finds lanes for these tasks.
-void Lane::handOverQueue() {
+/// The change of role that follows finds lanes for the tasks of its queue.
+void Lane::stopServing() {
+  stopSearching();
+  setOnLongTask(false);
   Scheduler& current = scheduler();
   while (Task* task = seat.queue.pop(TaskQueue::End::Oldest, current)) current.synchronous.nested.push(*task);
 }
@@ -169,32 +228,5 @@ void Lane::handOverQueue() {
 TaskQueue* Lane::queueFor(const Scheduler& scheduler) {
   return loan_ && role() == Role::Serving && &this->scheduler() == &scheduler ? &seat.queue : nullptr;
 }
-
-/// Tasks that are queued go first: the future is a task that calls nothing, and queues behind them.
-Handle Lane::yieldNow(Task* running, bool mayBlock) {
-  if (!running || hasEntered() || director() || isStopping()) return Client::yieldNow(running, mayBlock);
-  Scheduler& current = scheduler();
-  const bool hasLane = mayBlock && !current.isPaused() && pool_.hasLaneToSpare();
-  const bool behindSynchronous = hasLane && picker_.seesSynchronous(current);
-  if (behindSynchronous || ((hasLane || (!mayBlock && !isRetiring_)) && current.asyncWork() > 0)) {
-    const auto flags =
-        static_cast<uint8_t>(static_cast<unsigned>(TaskFlag::Yield) | static_cast<unsigned>(TaskFlag::Chore));
-    const Ref<Task> marker =
-        makeRef<Task>(nextId(), runtime().yieldMarker(!behindSynchronous), current, flags, Message());
-    const Handle handle = expect(marker, Interest::Waits);
-    marker->start(running, false, nullptr);
-    return handle;
-  }
-  if (current.isContended()) {
-    giveBackSlot();
-    requestSlot();
-  }
-  const Ref<Future> done = makeRef<Future>();
-  const Handle handle = expect(done, Interest::Waits);
-  done->settle({running->isCancelled() ? Outcome::Cancelled : Outcome::Nothing});
-  return handle;
-}
-
-void Lane::onOutsideTask() { runtime().owner().noteStray(); }
 
 }  // namespace ga

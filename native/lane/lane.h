@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <unordered_map>
 
 #include "lane/async_window.h"
 #include "lane/client.h"
@@ -38,6 +39,20 @@ class Lane final : public Client {
   /// For the pool, while the lane is in a stretch.
   Loan* loan() const { return loan_.get(); }
   void setHold(Hold hold);
+  // Relaxed: it is set before the lane's thread starts.
+  bool isResident() const { return seat.home.load(std::memory_order_relaxed) != nullptr; }
+  Tenure tenure() const { return {static_cast<size_t>(index_), seat.tenure.load(std::memory_order_relaxed)}; }
+  // For the trace. A waiter goes on, and a task starts a child.
+  void noteWaitOver(Task* waiter) {
+    if (waiter && isTraced() && waiter->id() != shownTask_) trace(*waiter, false);
+  }
+  void noteChild(uint64_t id) {
+    if (isTraced()) scheduler().timeline().markChild(loan_->slot(), id);
+  }
+  /// The lane takes no further task, and ends after those that it has.
+  void wearOut() { isWorn_ = true; }
+  /// Blocks until the owner has posted it. False if the thread is terminated first.
+  bool orderParcel(uint64_t parcel);
 
   /// Bytes of stack that the thread has, and that a task can count on when it runs on a waiter's.
   static constexpr ptrdiff_t kStackSize = ptrdiff_t{32} * 1024 * 1024;
@@ -61,24 +76,25 @@ class Lane final : public Client {
   void begin(Task& task, bool onWaitingStack) override;
   Task* removeRunning(Handle handle) override;
   [[gnu::noinline]] Task* takeChore();
-  Director* director() const { return static_cast<Director*>(scheduler().sequencer()); }
+  void followSetup(Task& setup);
+  void onSetupThrown(const Result& result) override { endSetup_(result); }
+  void reportLostState();
+  bool isWindingDown() const { return isRetiring_ || isWorn_; }
+  Director* director() const { return Director::of(scheduler()); }
   void setOnLongTask(bool onLongTask);
   void startSearching();
   void stopSearching();
-  void handOverQueue();
+  void stopServing();
   TaskQueue* queueFor(const Scheduler& scheduler) override;
-  void onOutsideTask() override;
 
   // The event loop: lane_turn.cc.
   void serveSlice();
   void reviseRole();
   void reviseWindow();
   bool spinForWork();
+  bool nap();
   /// False if the lane first has observers to run.
   bool leaveScheduler();
-  bool hasMailToServe();
-  void yieldFloor();
-  void leaveLine();
   void takeOfferedSlot();
   bool takeTurns();
   void serveScheduler();
@@ -86,6 +102,11 @@ class Lane final : public Client {
   void sleepWithTasks();
   [[gnu::noinline]] void giveBackSlot();
   [[gnu::noinline]] bool requestSlot();
+
+  // lane_directed.cc.
+  bool hasMailToServe();
+  void yieldFloor();
+  void leaveLine();
 
   // Waiting: lane_wait.cc.
   bool linger(Future& future, Task* waiter, Help help, Wake& wake) override;
@@ -95,6 +116,10 @@ class Lane final : public Client {
   bool tryClaim(Task& task, Help help);
   [[gnu::noinline]] Task* claimDescendant(Scope& root, Help help);
   Duration patienceFor(Scope* work) const;
+  /// No lane can take the place of a resident before its tasks have ended, and those may need their children for that.
+  bool takesOnlyChildren() const { return isRetiring_ && isResident() && running_.size() > abandoned_; }
+  bool isLastResident() const { return isResident() && scheduler().crew.tied.load() + 1 >= scheduler().ownLanes(); }
+  [[gnu::noinline]] bool isOnlyLaneFor(Future& future) const;
   void parkOwn() override;
   void resumeOwn() override;
   Loan* ownLoan() override { return loan_.get(); }
@@ -111,9 +136,19 @@ class Lane final : public Client {
   void attributeStretch(Function& function);
   [[gnu::noinline]] void recordRun(Function& function, Time since);
 
+  // lane_trace.cc.
+  bool isTraced() const { return loan_ && scheduler().timeline().isOn() && loan_->isLent(); }
+  [[gnu::noinline]] void trace(Task& task, bool begins);
+  [[gnu::noinline]] void traceCallbacks();
+  [[gnu::noinline]] void traceAgain();
+
   // Force: lane_stop.cc.
   [[gnu::noinline]] void attend() override;
+  Task* loopHeldUpBy(Task& task) const;
+  /// Relaxed: only this thread writes it.
+  const Task* chore() const { return seat.chore.load(std::memory_order_relaxed); }
   void abandon(Handle handle);
+  [[gnu::noinline]] void onAbandonedEnd(Handle handle);
   void checkTurning();
   void halt(std::string cause);
 
@@ -123,11 +158,11 @@ class Lane final : public Client {
   Picker picker_;
   AsyncWindow window_;
   Visit visit_;
-  /// The chore that is running. No other task begins before it ends.
-  const Task* chore_ = nullptr;
+  Time loopForcedAt_ = kNever;
+  std::function<void(const Result&)> endSetup_;
   /// On a debug scheduler, the lane's place in line while its async tasks await.
   std::unique_ptr<Director::Sleeper> sleeper_;
-  /// Other threads read these two only while the lane is suspended.
+  /// Other threads read these two only while the lane is suspended, or the loan while it is in a stretch.
   Ref<Loan> loan_;
   Role roleBeforeWait_ = Role::Idle;
   Hold hold_ = Hold::None;
@@ -138,9 +173,16 @@ class Lane final : public Client {
   bool onLongTask_ = false;
   /// How many of the running tasks are abandoned. After the first, the lane takes no further task.
   size_t abandoned_ = 0;
+  /// For those of them that are calls of a loop.
+  std::unordered_map<Handle, Task*> standIns_;
   bool isRetiring_ = false;
   bool isHalting_ = false;
+  bool isWorn_ = false;
+  /// It has run something other than chores.
+  bool hasState_ = false;
   Timers::Key turningTimer_;
+  std::string shownName_;
+  uint64_t shownTask_ = 0;
   unsigned begunAtLastPark_ = 0;
   /// The latest reading of the clock; brief tasks seldom pay for one.
   Time now_;

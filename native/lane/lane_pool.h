@@ -15,6 +15,7 @@
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/monitor.h"
@@ -38,44 +39,65 @@ struct Stats {
   uint64_t suspensions = 0;
   uint64_t preemptions = 0;
   uint64_t lanes = 0;
+  double utilization = 0;
+
+  struct Times {
+    Duration p50{};
+    Duration p99{};
+    Duration max{};
+  };
+  Times queueTime;
+  Times runTime;
 };
 
 class LanePool final : public Dispatcher {
  public:
-  static constexpr int kMostLanes = 1024;
-
   struct Limits {
     int maxLanes = 32;
     Duration idleTimeout = 30s;
     /// Tasks fail if no lane has been serving, and none has come free, for this long.
     Duration stallTimeout = 10s;
     Duration quantum = 10ms;
+    size_t maxQueued = 10'000'000;
   };
 
   explicit LanePool(Runtime& runtime);
   ~LanePool();
 
-  /// Only while there are no lanes.
+  /// Only while the green scheduler is unused. Idle lanes end, since they were started under other limits.
   void setLimits(const Limits& limits);
-  Duration idleTimeout() const { return limits_.idleTimeout; }
-  Duration stallTimeout() const { return limits_.stallTimeout; }
-  Duration quantum() const { return limits_.quantum; }
+  Duration idleTimeout() const { return idleTimeout_.load(); }
+  Duration stallTimeout() const { return stallTimeout_.load(); }
+  Duration quantum() const { return quantum_.load(); }
 
   void add(Ref<Scheduler> scheduler);
-  Ref<Scheduler> findBusyScheduler();
-  /// Starts lanes until that many are idle, and settles `future` when they have arrived.
-  void warmUp(int lanes, Ref<Future> future);
+  std::vector<Ref<Scheduler>> schedulers();
+  /// Starts the arena's lanes, and settles `future` when they have arrived and run its setup.
+  void warmUp(Scheduler& arena, Ref<Future> future);
+  /// Of one arena, or of all.
+  void failWarmUps(const Scheduler* arena, const Result& result);
   /// Has the monitor look soon: for arenas that are closed or out of reach, and for deadlocks.
   void patrolSoon() { monitor_.arm(); }
+  // lane_pool_stats.cc.
   /// Of one scheduler, or of all.
   Stats stats(Scheduler* only);
+  void listQueued(std::vector<Ref<Task>>& into);
+  /// False if there is a trace already.
+  bool startTrace(Ref<TraceFile> file);
+  bool isTracing();
+  /// Returns the number of the first error in writing it, or 0.
+  int stopTrace();
+  /// The tasks that are ready to start, over all schedulers.
+  size_t countQueued();
+  size_t maxQueued() const override { return maxQueued_.load(); }
 
   // Submitters and lanes, without the mutex unless a lane has to be recruited.
   void offer(Scheduler& scheduler, Work work) override;
   void offerNative(Scheduler& scheduler) override;
   /// A lane has begun a long task, and asks for others to take over what it leaves.
   [[gnu::noinline]] void reinforce(Scheduler& scheduler);
-  size_t seatCount() const { return seatCount_.load(); }
+  /// One for each seat so far, vacant or not.
+  std::span<const std::unique_ptr<Lane>> lanes() const { return {lanes_.data(), seatCount_.load()}; }
   Lane& lane(size_t index) const { return *lanes_[index]; }
   size_t synchronousWork(const Scheduler& scheduler) const;
   /// A waiter has come back, so one lane too many serves the scheduler.
@@ -98,8 +120,18 @@ class LanePool final : public Dispatcher {
   /// tied ones wait for, and for those that never block.
   bool mayTieUpLane() const;
   /// One more lane could be tied, and another still take a task.
-  bool hasLaneToSpare() const { return occupied() + 1 < limits_.maxLanes; }
+  bool hasLaneToSpare(const Scheduler& scheduler) const {
+    return scheduler.hasOwnLanes() ? scheduler.crew.engaged() < scheduler.ownLanes() : occupied() + 1 < sharedSeats();
+  }
   static void stopListening(Seat& seat, Scheduler& scheduler);
+
+  // lane_pool_naps.cc.
+  bool mayNap(const Scheduler& scheduler) const;
+  static void beginNap(Seat& seat, Scheduler& scheduler);
+  /// False if another thread has ended it first.
+  static bool endNap(Seat& seat, Scheduler& scheduler);
+  /// Their slots or their lanes may be wanted, so they are to leave unless they see work.
+  void rouseNappers();
 
   // Preemption: lane_pool_overruns.cc.
   /// After a lane has begun a stretch.
@@ -118,7 +150,7 @@ class LanePool final : public Dispatcher {
     if (scheduler.crew.overrunning.load() > 0) balanceSlowly();
   }
 
-  // Changes of role.
+  // Changes of role: lane_pool_roles.cc.
   void arrive(Lane& lane);
   void depart(Lane& lane);
   void setRole(Lane& lane, Role role);
@@ -140,9 +172,9 @@ class LanePool final : public Dispatcher {
   Orders takeOrders();
   /// The thread for this seat could not be started, or ended before it arrived.
   void failToStart(int index, const std::string& cause);
-  /// While `dismiss` holds, lanes end as they become idle, and each summons the owner. True when none is left.
-  bool dismissLanes(bool dismiss);
-  bool hasLanes() const { return static_cast<int>(seatCount()) > count(Role::Vacant); }
+  /// While it is `wanted`, lanes end as they become idle, and each summons the owner. True when none is left.
+  bool dismissLanes(bool wanted);
+  bool hasLanes() const { return static_cast<int>(lanes().size()) > count(Role::Vacant); }
   /// Joins the monitor and the engines' threads. They start again when they are needed.
   void stopThreads();
   bool hasRunners();
@@ -152,14 +184,21 @@ class LanePool final : public Dispatcher {
  private:
   enum class Watch : uint8_t { Off, Quiet, Active };
 
+  struct WarmUp {
+    Ref<Scheduler> arena;
+    Ref<Future> future;
+  };
+
+  /// These two leave out the residents.
+  int sharedSeats() const { return maxLanes_.load() - residents_.load(); }
   int count(Role role) const { return roleCounts_[static_cast<size_t>(role)].load(); }
   int occupied() const;
   int demand(const Scheduler& scheduler) const;
   [[gnu::noinline]] void wakeListener(Scheduler& scheduler);
-  void settleWarmUps(const Result& result);
+  void callNappers(Scheduler& scheduler);
 
   void changeRole(Lane& lane, Role role) GA_REQUIRES(mutex_);
-  void countInCrew(const Lane& lane, int change) GA_REQUIRES(mutex_);
+  void countInCrew(Lane& lane, int change) GA_REQUIRES(mutex_);
   void setOverrunning(Lane& lane, bool overrunning) GA_REQUIRES(mutex_);
   [[gnu::noinline]] void balanceSlowly();
   Time checkOverruns();
@@ -169,29 +208,50 @@ class LanePool final : public Dispatcher {
   void withdrawOffer(Lane& lane) GA_REQUIRES(mutex_);
   int recruit(Scheduler& scheduler) GA_REQUIRES(mutex_);
   void rebalance(Scheduler* changed, bool countOnAway = true) GA_REQUIRES(mutex_);
-  int requestLanes(int wanted) GA_REQUIRES(mutex_);
+  void enlist(Lane& lane, Scheduler& scheduler) GA_REQUIRES(mutex_);
+  void dismiss(Lane& lane) GA_REQUIRES(mutex_);
+  int requestLanes(int wanted, Scheduler* home = nullptr) GA_REQUIRES(mutex_);
+
+  // Lanes that belong to one arena: lane_pool_residents.cc.
+  void setHome(Lane& lane, Scheduler* home) GA_REQUIRES(mutex_);
+  int recruitResidents(Scheduler& arena, int wanted) GA_REQUIRES(mutex_);
+  int requestResidents(Scheduler& arena, int wanted) GA_REQUIRES(mutex_);
+  void disband(Scheduler& arena) GA_REQUIRES(mutex_);
+  Time checkResidents(Scheduler& arena);
+
+  // lane_pool_warm_up.cc.
+  Time checkWarmUps();
+  bool advanceWarmUp(Scheduler& arena) GA_REQUIRES(mutex_);
 
   // The monitor's thread: lane_pool_patrol.cc.
   Monitor::Report patrol();
   bool hasBacklog(Scheduler& scheduler) const;
   void sweep();
   bool hasLanesOn(const Scheduler& scheduler) const;
+  size_t countQueuedOn(const Scheduler& scheduler) const;
+  // lane_pool_shortage.cc.
   Time checkShortage();
-  Time checkDeadlock();
-  std::optional<uint64_t> countRingsIfHelpless();
   bool heldHaveStalled(Time now) GA_REQUIRES(mutex_);
-  void askTiedLanesToHelp();
+  void askTiedLanesToHelp(const Scheduler* home);
   Result limitReached() const;
   void rejectUnserved(const Result& result);
-  std::vector<Ref<Scheduler>> schedulers();
+  // lane_pool_deadlock.cc.
+  Time checkDeadlock();
+  std::optional<uint64_t> countRingsIfHelpless();
 
   Runtime& runtime_;
-  Limits limits_;
+  std::atomic<int> maxLanes_{Limits().maxLanes};
+  std::atomic<size_t> maxQueued_{Limits().maxQueued};
+  std::atomic<Duration> idleTimeout_{Limits().idleTimeout};
+  std::atomic<Duration> stallTimeout_{Limits().stallTimeout};
+  std::atomic<Duration> quantum_{Limits().quantum};
   /// An entry is set before `seatCount_` covers it, and never changes.
   std::array<std::unique_ptr<Lane>, kMostLanes> lanes_;
   std::atomic<size_t> seatCount_{0};
   /// These are written under the mutex.
   std::array<std::atomic<int>, static_cast<size_t>(Role::Leaving) + 1> roleCounts_{};
+  std::atomic<int> residents_{0};
+  std::atomic<int> overrunningUntied_{0};
   std::atomic<bool> short_{false};
   std::atomic<bool> usingReserve_{false};
   /// Only compared, never followed.
@@ -204,7 +264,7 @@ class LanePool final : public Dispatcher {
 
   alignas(kCacheLine) Mutex mutex_;
   std::vector<Ref<Scheduler>> schedulers_ GA_GUARDED_BY(mutex_);
-  /// The last is the warmest.
+  /// No resident is among them. The last is the warmest.
   std::vector<Lane*> idle_ GA_GUARDED_BY(mutex_);
   Orders orders_ GA_GUARDED_BY(mutex_);
   Preemptor preemptor_ GA_GUARDED_BY(mutex_);
@@ -212,16 +272,19 @@ class LanePool final : public Dispatcher {
   /// The last lane failed to start, so no spare is asked for.
   bool startFails_ GA_GUARDED_BY(mutex_) = false;
   Time lastActive_ GA_GUARDED_BY(mutex_);
-  std::vector<Ref<Future>> warmUps_ GA_GUARDED_BY(mutex_);
+  std::vector<WarmUp> warmUps_ GA_GUARDED_BY(mutex_);
   size_t rotation_ GA_GUARDED_BY(mutex_) = 0;
   /// When a lane last came free, or a shortage began.
   Time lastRelief_ GA_GUARDED_BY(mutex_);
   Time shortSince_ GA_GUARDED_BY(mutex_);
   /// When a held task last could begin.
   Time lastHeldProgress_ GA_GUARDED_BY(mutex_);
+  Time lastOverrun_ GA_GUARDED_BY(mutex_);
   bool dismissing_ GA_GUARDED_BY(mutex_) = false;
   /// Of the schedulers that have been swept.
   Counters pastCounters_ GA_GUARDED_BY(mutex_);
+  SlotMeter::Reading pastUsage_ GA_GUARDED_BY(mutex_);
+  Ref<TraceFile> trace_ GA_GUARDED_BY(mutex_);
 
   Monitor monitor_{[this] { return patrol(); }};
 };

@@ -59,21 +59,21 @@ Time LanePool::checkOverruns() {
   Scheduler& green = runtime_.green();
   const Guard guard(mutex_);
   const Time now = Clock::now();
-  Time due = now + limits_.quantum;
+  Time due = now + quantum();
   bool active = watch_.exchange(Watch::Quiet) == Watch::Active || green.queuedLengthy() > 0;
-  for (size_t i = 0, seats = seatCount(); i < seats; ++i) {
-    Seat& seat = lane(i).seat;
+  for (const auto& lane : lanes()) {
+    Seat& seat = lane->seat;
     Time since = seat.stretchSince.load();
     active = active || since != kNever;
     if (since == kNever || since == Seat::kOverrunning) continue;
-    if (now < since + limits_.quantum) {
-      due = std::min(due, since + limits_.quantum);
+    if (now < since + quantum()) {
+      due = std::min(due, since + quantum());
     } else if (seat.stretchSince.compare_exchange_strong(since, Seat::kOverrunning)) {
       Function* const function = seat.function.load();
       if (function) function->recordOverrun(true);
       if (function && function->isLengthy()) green.setLengthyAside();
-      preemptor_.add(lane(i), *lane(i).loan(), now - since);
-      setOverrunning(lane(i), true);
+      preemptor_.add(*lane, *lane->loan(), now - since);
+      setOverrunning(*lane, true);
     }
   }
   if (!preemptor_.empty()) {

@@ -2,7 +2,10 @@
 //
 // JavaScript can be stopped only with its whole thread. So a lane that has nothing else halts, and
 // has the owner terminate it. One that has other async tasks abandons the forced ones: they count as
-// ended, whatever their code goes on to do. It then takes no further task, and halts after the last.
+// ended, whatever their code goes on to do. It then takes no further task, other than a resident its
+// tasks' children, and halts after the last.
+
+#include <algorithm>
 
 #include "lane/lane.h"
 #include "lane/runtime.h"
@@ -26,6 +29,9 @@ void Lane::attend() {
     isOneStack = isOneStack || running.onWaitingStack;
     if (running.task && !running.abandoned && running.task->isForced()) forced.push_back(handle);
   });
+  const auto isLoop = [&](Handle each) { return loopHeldUpBy(*running_[each].task) != nullptr; };
+  const bool hasLoop = !standIns_.empty() || std::ranges::any_of(forced, isLoop);
+  loopForcedAt_ = hasLoop ? std::min(loopForcedAt_, Clock::now()) : kNever;
   if (forced.empty() && !isRetiring_) return;
   if (abandoned_ + forced.size() == running_.size() || isOneStack) {
     halt("it was stopped by force, with a task that had been cancelled and went on");
@@ -36,21 +42,51 @@ void Lane::attend() {
   checkTurning();
 }
 
+/// The piece or stream item that must not end while the task's code runs, if any.
+///
+/// A loop promises that nothing writes to shared memory once it has settled. A call or its child could get at that
+/// through a future, a channel or module state, so what counts is whether the lane has ever had any.
+Task* Lane::loopHeldUpBy(Task& task) const {
+  if (task.has(TaskFlag::Loop)) return &task;
+  if (!maySeeSharedMemory()) return nullptr;
+  // A task that is stopped on its own, while the body that started it goes on, is that body's affair.
+  for (Scope* scope = &task; scope && scope->isCancelled(); scope = scope->parent()) {
+    Task* const above = scope->asTask();
+    if (!above) continue;
+    if (above->has(TaskFlag::Call)) return above->parent()->asTask();
+    if (above->has(TaskFlag::Loop) || above->has(TaskFlag::Item)) return above;
+  }
+  return nullptr;
+}
+
 void Lane::abandon(Handle handle) {
   Task& task = *running_[handle].task;
-  running_[handle].abandoned = Ref<Task>(&task);
-  ++abandoned_;
   isRetiring_ = true;
-  cleanUpAfter(task, {Outcome::Cancelled});
-  task.end({Outcome::Cancelled});
+  if (Task* const loop = loopHeldUpBy(task); loop != &task) {
+    running_[handle].abandoned = Ref<Task>(&task);
+    ++abandoned_;
+    if (loop) standIns_.emplace(handle, &loop->adoptStandIn(nextId()));
+    cleanUpAfter(task, {Outcome::Cancelled});
+    task.end({Outcome::Cancelled});
+  }
   if (role() == Role::Sharing) pool_.setRole(*this, Role::Tied);
 }
 
-/// An abandoned task that never yields would keep its neighbours waiting for ever.
+void Lane::onAbandonedEnd(Handle handle) {
+  --abandoned_;
+  if (const auto standIn = standIns_.extract(handle)) standIn.mapped()->end({});
+}
+
+/// An abandoned task that never yields would keep its neighbours waiting for ever, and so would a loop that they await.
 void Lane::checkTurning() {
   if (!isOverrunning() && !(loan_ && loan_->isLent())) lastTurn_ = Clock::now();  // It is waiting for a slot.
   const Duration limit = pool_.stallTimeout();
-  const Duration left = lastTurn_ + limit - Clock::now();
+  const Duration left = std::min(lastTurn_, loopForcedAt_) + limit - Clock::now();
+  if (left <= Duration::zero() && loopForcedAt_ <= lastTurn_) {
+    halt("the body of a cancelled loop on it did not end within " + std::to_string(limit / 1ms) +
+         " ms. Pass the task's signal to what that body awaits");
+    return;
+  }
   if (left <= Duration::zero()) {
     halt("a task on it was cancelled, and its event loop did not turn for " + std::to_string(limit / 1ms) +
          " ms. Give tasks that may run on without an await the option { dedicated: true }");

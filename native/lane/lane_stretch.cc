@@ -7,6 +7,7 @@ namespace ga {
 
 void Lane::onSlotBack() {
   slotSince_ = now_ = lastTurn_ = Clock::now();
+  if (isTraced()) traceAgain();
   beginStretch();
   foreseeOverrun();
 }
@@ -79,6 +80,7 @@ void Lane::onInterrupted() {
   pool_.noteWaitingForTurn(*this);
   if (!block([this] { return loan_->isLent(); })) return;
   seat.executing.store(true);
+  if (isTraced()) traceAgain();
   pool_.noteTurn(*this);
 }
 

@@ -71,6 +71,7 @@ void Lane::serveSlice() {
       sleepWithTasks();
       return;
     }
+    if (nap()) continue;
     if (leaveScheduler()) return;
   }
   if (!running_.empty() || isRetiring_ || !pool_.isWantedElsewhere(scheduler()) || !leaveScheduler()) {
@@ -78,54 +79,20 @@ void Lane::serveSlice() {
   }
 }
 
-/// On a debug scheduler, results reach pending tasks only when it is this lane's turn.
-bool Lane::hasMailToServe() {
-  if (!inbox().hasMail()) return false;
-  // What its own timers and I/O have caused is outside the order in any case.
-  if (!sleeper_ || !inbox().hasMailFromOthers()) return true;
-  if (!sleeper_->released.load()) director()->poke();
-  return sleeper_->released.load();
-}
-
-void Lane::yieldFloor() {
-  Director* const ordered = director();
-  if (!ordered || hold_ == Hold::Loading) return;
-  const Client* const self = this;
-  if (running_.empty() || (sleeper_ && sleeper_->released.load())) leaveLine();
-  if (running_.empty()) {
-    ordered->yield(self);
-  } else if (sleeper_) {
-    if (sleeper_->expectsEvents.exchange(thread().expectsEvents())) ordered->poke();
-  } else {
-    sleeper_ = std::make_unique<Director::Sleeper>();
-    sleeper_->thread = self;
-    sleeper_->isReady = [this] { return inbox().hasMailFromOthers(); };
-    sleeper_->wake = [this] { doorbell().ring(); };
-    sleeper_->expectsEvents.store(thread().expectsEvents());
-    ordered->sleep(*sleeper_);
-  }
-}
-
-void Lane::leaveLine() {
-  if (sleeper_) director()->withdraw(*std::exchange(sleeper_, nullptr));
-}
-
 void Lane::reviseRole() {
   Role next = role();
-  const bool preparing = hold_ == Hold::Loading || (chore_ && running_.size() == 1);
+  const bool preparing = hold_ == Hold::Loading || (chore() && running_.size() == 1);
   if (running_.empty() && !isRetiring_) {
     // Staying spares the pool a search for another lane to take the async tasks.
-    if (next != Role::Sharing || scheduler().asyncWork() == 0 || visit_.isEnding()) next = Role::Serving;
+    if (next != Role::Sharing || scheduler().asyncWork() == 0 || visit_.isEnding() || isWorn_) next = Role::Serving;
     window_.reset();
-  } else if (isRetiring_ || hold_ == Hold::Exclusive || (preparing && expected() > 0)) {
+  } else if (isWindingDown() || hold_ == Hold::Exclusive || (preparing && expected() > 0)) {
     next = Role::Tied;
   } else if (!preparing) {
     next = Role::Sharing;
   }
   if (next != role()) {
-    stopSearching();
-    setOnLongTask(false);
-    handOverQueue();
+    stopServing();
     pool_.setRole(*this, next);
   }
   if (next == Role::Sharing) reviseWindow();
@@ -134,7 +101,7 @@ void Lane::reviseRole() {
 void Lane::reviseWindow() {
   const Scheduler& current = scheduler();
   // A further lane is a better home for a task than a fuller window, if one can be had.
-  const bool limiting = hold_ == Hold::None && !chore_ && current.asyncWork() > 0 && !window_.hasRoom(asyncLoad()) &&
+  const bool limiting = hold_ == Hold::None && !chore() && current.asyncWork() > 0 && !window_.hasRoom(asyncLoad()) &&
                         !pool_.expectsLaneForAsync(current);
   window_.review(now_, asyncLoad(), limiting);
 }
@@ -144,7 +111,7 @@ bool Lane::spinForWork() {
   Scheduler& current = scheduler();
   const bool hasTasks = !running_.empty();
   if (!hasTasks) {
-    if (visit_.isEnding()) return false;
+    if (visit_.isEnding() || isWorn_) return false;
     // Spinners take CPU time from those who have work, so half the slots at most may spin.
     const bool enoughSpin = !searching_ && 2 * current.crew.searching.load() >= current.slots();
     if (enoughSpin || pool_.isSurplus(current)) return false;
@@ -162,18 +129,37 @@ bool Lane::spinForWork() {
   return found;
 }
 
+/// True if there is something to do. lane_pool_naps.cc has the protocol.
+bool Lane::nap() {
+  Scheduler& current = scheduler();
+  // Observers are told at once that the lane has left, and callbacks that tasks have left behind are not put off.
+  if (visit_.isOpen() || isWorn_ || isStopping() || !pool_.mayNap(current) || thread().timeout() == 0) return false;
+  endStretch();
+  stopSearching();
+  setOnLongTask(false);
+  current.onSlotsTaken(-1);
+  LanePool::beginNap(seat, current);
+  doorbell().arm(Doorbell::State::Blocked);
+  const bool isUnwanted = seat.napsOn.load() && !seesWork() && !needsAttention() && pool_.mayNap(current);
+  if (isUnwanted) doorbell().sleepUntil(Clock::now() + kSlice);
+  doorbell().disarm();
+  searching_ = !LanePool::endNap(seat, current);
+  current.onSlotsTaken(1);
+  now_ = Clock::now();
+  sliceEnd_ = std::max(sliceEnd_, now_ + 1us);  // The task that it was woken for comes before the event loop's turn.
+  return restartStretch() && (searching_ || seesWork());
+}
+
 bool Lane::leaveScheduler() {
   if (visit_.isOpen() && !visit_.isEnding()) visit_.beginToEnd();
   if (visit_.hasChores()) return false;
   visit_.end(scheduler());
   yieldFloor();
-  stopSearching();
-  setOnLongTask(false);
-  handOverQueue();
+  stopServing();
   giveBackSlot();
   seat.function.store(nullptr);
   idleSince_ = Clock::now();
-  pool_.setRole(*this, Role::Idle);
+  pool_.setRole(*this, isWorn_ ? Role::Leaving : Role::Idle);
   return true;
 }
 
@@ -182,6 +168,7 @@ void Lane::takeOfferedSlot() {
   loan_ = pool_.takeOfferedLoan(*this);
   if (!loan_) return;
   searching_ = true;  // The pool has counted it.
+  visit_.planSetup(scheduler(), tenure());
   awaitSlot();
 }
 
@@ -197,7 +184,7 @@ bool Lane::takeTurns() {
 void Lane::sleepIdle() {
   constexpr Duration kSpareReprieve = 1s;
   // Results that are still to come may have callbacks here.
-  const Duration left = expected() > 0 ? 24h : idleSince_ + pool_.idleTimeout() - Clock::now();
+  const Duration left = expected() > 0 || isResident() ? 24h : idleSince_ + pool_.idleTimeout() - Clock::now();
   if (left <= Duration::zero()) {
     if (!pool_.retire(*this)) idleSince_ = Clock::now() + kSpareReprieve;
     return;
@@ -210,7 +197,7 @@ void Lane::sleepIdle() {
 
 void Lane::sleepWithTasks() {
   Scheduler& current = scheduler();
-  const bool takesAsync = role() == Role::Sharing && hold_ == Hold::None && !chore_;
+  const bool takesAsync = role() == Role::Sharing && hold_ == Hold::None && !chore();
   giveBackSlot();
   pool_.balanceSlots(current);
   const Time start = Clock::now();
@@ -225,6 +212,8 @@ void Lane::sleepWithTasks() {
       timeout = soonerTimeout(timeout, mayTakeAsync() ? 0ms : AsyncWindow::kReviewInterval);
     }
   }
+  // It does not listen, or it would be woken in the place of a lane that takes any task.
+  if (takesOnlyChildren()) timeout = soonerTimeout(timeout, AsyncWindow::kReviewInterval);
   if (!hasMailToServe() && !needsAttention()) thread().poll(timeout);
   if (isRetiring_) lastTurn_ = Clock::now();
   doorbell().disarm();

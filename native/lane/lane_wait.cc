@@ -21,6 +21,11 @@ namespace ga {
     Task* const awaited = work->asTask();
     claimed = awaited && tryClaim(*awaited, help) ? awaited : claimDescendant(*work, help);
   }
+  if (!claimed && waiter && help != Help::None && isResident() && isOnlyLaneFor(future)) {
+    wake = refuseWait("it blocks the only lane of its arena, which " + future.describe() +
+                      " needs. Await that from an async task, start it in another arena, or give this one more lanes");
+    return true;
+  }
   if (!claimed) {
     // Looking for descendants takes locks that their lane needs, so it is done sparingly.
     constexpr unsigned kPollsPerSearch = 16;
@@ -29,7 +34,11 @@ namespace ga {
       if (work && ++polls % kPollsPerSearch == 0) claimed = claimDescendant(*work, help);
       return claimed || inbox().hasMail() || (loan_ && scheduler().isContended());
     });
-    if (!claimed) return inbox().hasMail();
+    if (!claimed) {
+      const bool isOver = inbox().hasMail();
+      if (!isOver && isTraced()) scheduler().timeline().mark(loan_->slot(), "wait", future.describe());
+      return isOver;
+    }
   }
   if (!scheduler().mayBegin()) {
     scheduler().putBack(*claimed);
@@ -40,16 +49,27 @@ namespace ga {
 }
 
 bool Lane::mayRunOnThisStack(const Task* waiter) const {
-  return waiter && !waiter->has(TaskFlag::Dedicated) && hold_ == Hold::None && role() == Role::Serving && !chore_ &&
-         hasStackForTask() && scheduler().mayBegin() && visit_.isCurrent(scheduler());
+  return waiter && !waiter->has(TaskFlag::Dedicated) && hold_ == Hold::None &&
+         (role() == Role::Serving || (role() == Role::Sharing && isResident()) || takesOnlyChildren()) && !chore() &&
+         hasStackForTask() && scheduler().mayBegin() && visit_.isCurrent(scheduler(), tenure());
+}
+
+/// For a future whose task could not be run on this stack.
+bool Lane::isOnlyLaneFor(Future& future) const {
+  Scope* const work = future.work();
+  const Task* const task = work ? work->asTask() : nullptr;
+  return task && scheduler().ownLanes() == 1 && scheduler().mayBegin() && task->isOn(&scheduler()) && task->isQueued();
 }
 
 bool Lane::tryClaim(Task& task, Help help) {
-  if (!mayReach(task) || !task.function().isSynchronous() || !isLoaded(task.function())) return false;
-  if (help != Help::Any && task.function().has(Trait::WaitsForOthers)) return false;
+  if (!mayReach(task)) return false;
+  const Function& function = task.function();
+  const bool isSafe =
+      function.isSynchronous() && isLoaded(function) && (help == Help::Any || !function.has(Trait::WaitsForOthers));
+  if (!isSafe && !isLastResident()) return false;
   const TaskQueue* from = task.claim();
   if (!from) return false;
-  if (from != &seat.queue) scheduler().counters().add(shard_, Counter::Steals);
+  if (from != &seat.queue) scheduler().noteSteal(task, shard_);
   return true;
 }
 
@@ -83,18 +103,46 @@ Duration Lane::patienceFor(Scope* work) const {
   const Task* const task = work->asTask();
   if (task && !task->isOn(&scheduler())) return kSpinTime;
   if (scheduler().slots() == 1) return Duration::zero();
+  // A piece of a loop ends, or offers half of what it has left, after a short chunk.
+  if (task && task->has(TaskFlag::Piece) && task->isRunning()) return kSlice;
   // Giving up the slot would start a new lane, which takes far longer and then runs cold code.
   return (!task || task->isRunning()) && !pool_.hasIdleLane() ? kSlice : kSpinTime;
 }
 
+/// Tasks that are queued go first: the future is a task that calls nothing, and queues behind them.
+Handle Lane::yieldNow(Task* running, bool mayBlock) {
+  if (!running || hasEntered() || director() || isStopping()) return Client::yieldNow(running, mayBlock);
+  Scheduler& current = scheduler();
+  if (mayBlock) seat.begunAtYield.store(seat.tasksBegun.load());
+  const bool hasLane = mayBlock && !current.isPaused() && pool_.hasLaneToSpare(current);
+  const bool behindSynchronous = hasLane && picker_.seesSynchronous(current);
+  if (behindSynchronous || ((hasLane || (!mayBlock && !isWindingDown())) && current.asyncWork() > 0)) {
+    const TaskFlags flags = flagsOf(TaskFlag::Yield, TaskFlag::Chore);
+    const Ref<Task> marker =
+        makeRef<Task>(nextId(), runtime().yieldMarker(!behindSynchronous), current, flags, Message());
+    const Handle handle = expect(marker, Interest::Waits);
+    marker->start(running, false, nullptr);
+    return handle;
+  }
+  if (current.isContended()) {
+    giveBackSlot();
+    requestSlot();
+  }
+  const Ref<Future> done = makeRef<Future>();
+  const Handle handle = expect(done, Interest::Waits);
+  done->settle({running->isCancelled() ? Outcome::Cancelled : Outcome::Nothing});
+  return handle;
+}
+
 void Lane::parkOwn() {
   const unsigned begun = seat.tasksBegun.load();
-  if (std::exchange(begunAtLastPark_, begun) != begun) pool_.noteNewWait();
+  if (std::exchange(begunAtLastPark_, begun) != begun) {
+    pool_.noteNewWait();
+    if (isResident()) scheduler().crew.isRescueDue.store(true);
+  }
   if (loan_) {
     endStretch();
-    stopSearching();
-    setOnLongTask(false);
-    handOverQueue();
+    stopServing();
     scheduler().counters().add(shard_, Counter::Suspensions);
     seat.executing.store(false);
     if (loan_->isLent()) loan_->park();

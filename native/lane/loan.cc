@@ -83,11 +83,14 @@ bool Loan::lend() {
     const Guard guard(mutex_);
     if (state_.load() == State::Returned) return false;
     if (constrained_) affinity_ = Affinity::ofThisThread();
+    slot_.store(slotIn(engine_));
+    if (timeline_.isOn() && isEntering()) timeline_.show(slot(), {this, "execute()"});
     moveTo(State::Lent);
   }
   borrower_.ring();
   const Guard guard(mutex_);
   while (isLent()) changed_.wait(mutex_);
+  if (timeline_.isOn()) timeline_.clear(slot(), nullptr);
   if (state_.load() == State::Returned) return false;
   moveTo(State::Parking);
   return true;

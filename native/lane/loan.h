@@ -29,6 +29,7 @@ class Loan final : public Carrier {
 
   Loan(Scheduler& scheduler, Engine& engine, Doorbell& borrower, Entry entry)
       : crew_(scheduler.crew),
+        timeline_(scheduler.timeline()),
         engine_(engine),
         borrower_(borrower),
         entry_(entry),
@@ -38,6 +39,8 @@ class Loan final : public Carrier {
   bool isLent() const { return state_.load() == State::Lent; }
   /// While lent: the CPUs that the engine has bound the carrier to, if it has.
   const Affinity* affinity() const { return constrained_ ? &affinity_ : nullptr; }
+  /// The one that was lent last.
+  size_t slot() const { return slot_.load(); }
   void park();
   /// Like `park`, for another thread than the borrower, which is interrupted.
   void revoke();
@@ -57,11 +60,13 @@ class Loan final : public Carrier {
   bool lend();
 
   Crew& crew_;
+  Timeline& timeline_;
   Engine& engine_;
   Doorbell& borrower_;
   const Entry entry_;
   const bool constrained_;
   Affinity affinity_;
+  std::atomic<size_t> slot_{0};
   Mutex mutex_;
   Condition changed_;
   /// Written under the mutex.

@@ -53,9 +53,11 @@ bool Owner::linger(Future& /*future*/, Task* /*waiter*/, Help /*help*/, Wake& /*
 
 bool Owner::hasTasks() {
   if (keepingAlive() > 0) return true;
+  // A group's joiner, for one, hears of the end only after the last member's result has been delivered.
+  if (expected() > 0) noteStray();
   // A task may start a stray on a scheduler that the search has passed, and end before it gets there.
   while (strays_.load() && strays_.exchange(false)) {
-    if (!watchTasks()) continue;
+    if (!watchTasks(false)) continue;
     strays_.store(true);
     return true;
   }
@@ -63,14 +65,20 @@ bool Owner::hasTasks() {
 }
 
 /// True if any task is left. The owner is then summoned when that may have changed.
-bool Owner::watchTasks() {
-  if (watch_ && watch_->outcome() == Outcome::Pending) return true;
-  const Ref<Scheduler> busy = runtime().pool().findBusyScheduler();
-  if (!busy) return false;
-  watch_ = makeRef<Future>();
-  watch_->listen([this](const Result&) { summon(); });
-  (busy->ledger().isEmpty() ? busy->visits() : busy->ledger()).whenEmpty(watch_);
-  return true;
+bool Owner::watchTasks(bool evenInBackground) {
+  for (const Ref<Scheduler>& scheduler : runtime().pool().schedulers()) {
+    Ledger& ledger = scheduler->ledger();
+    const bool hasTasks = evenInBackground ? !ledger.isEmpty() : ledger.hasForeground();
+    // A lane that a background task has blocked never ends its visit.
+    if (!hasTasks && (scheduler->visits().isEmpty() || (!evenInBackground && ledger.hasBackground()))) continue;
+    Ledger& busy = hasTasks ? ledger : scheduler->visits();
+    if (std::exchange(watched_, &busy) == &busy && watch_->outcome() == Outcome::Pending) return true;
+    watch_ = makeRef<Future>();
+    watch_->listen([this](const Result&) { summon(); });
+    evenInBackground ? busy.whenEmpty(watch_) : busy.whenNoForeground(watch_);
+    return true;
+  }
+  return false;
 }
 
 void Owner::attend() {
@@ -84,6 +92,13 @@ void Owner::attend() {
     lane.doorbell().ring();
   }
   for (const int index : orders.toStart) thread().startLane(index);
+  for (const Relay::Order& order : relay_.takeOrders()) {
+    thread().relay(order.parcel, order.lane);
+    if (order.lane == Relay::kNobody) continue;
+    Lane& lane = pool.lane(static_cast<size_t>(order.lane));
+    lane.seat.postedParcel.store(order.parcel);
+    lane.doorbell().ring();
+  }
   if (!shutdowns_.empty()) advanceShutdown();
 }
 

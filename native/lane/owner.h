@@ -8,6 +8,7 @@
 
 #include "core/spin.h"
 #include "lane/client.h"
+#include "lane/relay.h"
 
 namespace ga {
 
@@ -27,6 +28,8 @@ class Owner final : public Client {
   bool hasOnlyLanesLeft() const { return onlyLanesLeft_.load(); }
   void noteAborted(Task& task);
 
+  Relay& relay() { return relay_; }
+
   /// Any thread: there is a task whose end the owner may not hear of.
   void noteStray() {
     if (!strays_.load()) strays_.store(true);
@@ -44,7 +47,7 @@ class Owner final : public Client {
   template <class Done>
   bool spinFor(Done done);
   bool spin();
-  bool watchTasks();
+  bool watchTasks(bool evenInBackground);
   bool hasTasks();
 
   // owner_shutdown.cc.
@@ -54,6 +57,7 @@ class Owner final : public Client {
   void reportShutdown();
 
   Spinner spinner_;
+  Relay relay_{[this] { summon(); }};
   std::vector<Ref<Future>> shutdowns_;
   /// The earliest of their timeouts, and after that when to abort again.
   Time deadline_ = kNever;
@@ -67,6 +71,8 @@ class Owner final : public Client {
   std::string abortedNames_ GA_GUARDED_BY(abortedMutex_);
   /// Settles when a scheduler that was busy has emptied.
   Ref<Future> watch_;
+  /// Only compared, never followed.
+  const Ledger* watched_ = nullptr;
   alignas(kCacheLine) std::atomic<bool> strays_{false};
 };
 

@@ -16,7 +16,7 @@ void Owner::shutDown(Ref<Future> future, std::optional<Duration> timeout) {
 void Owner::advanceShutdown() {
   /// A task in a native call cannot be stopped, and one may have a grace of any length.
   constexpr Duration kLongestAbort = 3s;
-  const bool hasTasks = watchTasks();
+  const bool hasTasks = watchTasks(true);
   onlyLanesLeft_.store(!hasTasks);
   if (runtime().pool().dismissLanes(!hasTasks)) {
     endShutdown();
@@ -40,7 +40,7 @@ void Owner::abort(Time now) {
   deadline_ = now + kInterval;
   stopAllTasks();
   LanePool& pool = runtime().pool();
-  for (size_t i = 0; i < pool.seatCount(); ++i) pool.lane(i).summon();
+  for (const auto& lane : pool.lanes()) lane->summon();
 }
 
 void Owner::noteAborted(Task& task) {

@@ -92,7 +92,7 @@ Task* Picker::takeOldest(Scheduler& scheduler) {
 }
 
 Task* Picker::takeRoot(Scheduler& scheduler) {
-  const bool mayTie = pool_.mayTieUpLane();
+  const bool mayTie = scheduler.hasOwnLanes() || pool_.mayTieUpLane();
   if (Task* held = mayTie ? scheduler.held.pop(End::Oldest, scheduler) : nullptr) {
     pool_.noteHeldProgress();
     return held;
@@ -118,12 +118,12 @@ bool Picker::holdIfTying(Scheduler& scheduler, Task& task) {
 }
 
 Task* Picker::steal(Scheduler& scheduler) {
-  const size_t seats = scheduler.crew.maySteal.load() ? pool_.seatCount() : 0;
+  const size_t seats = scheduler.crew.maySteal.load() ? pool_.lanes().size() : 0;
   for (size_t i = 1; i <= seats; ++i) {
     Seat& victim = pool_.lane((shard_ + i) % seats).seat;
     if (victim.scheduler.load() != &scheduler) continue;
     if (Task* task = victim.queue.pop(End::Oldest, scheduler)) {
-      scheduler.counters().add(shard_, Counter::Steals);
+      scheduler.noteSteal(*task, shard_);
       return task;
     }
   }

@@ -117,8 +117,8 @@ Preemptor::Hog* Preemptor::firstToMakeRoom() {
 
 void Preemptor::revoke(Hog& hog) {
   hog.state = State::Revoked;
+  scheduler_->onPreemption(hog.loan->slot());
   hog.loan->revoke();
-  scheduler_->counters().add(0, Counter::Preemptions);
 }
 
 void Preemptor::grant(Hog& hog) {
@@ -180,7 +180,9 @@ void Preemptor::publishRoom(bool mayGrow) {
   int young = 0;
   int progressing = 0;
   for (const Hog& hog : hogs_) {
-    young += hog.service < limit ? 1 : 0;
+    // One that yields has asked for the others to begin. It would also stay young, since it may come back as a new hog.
+    const bool yields = mayGrow && hog.lane->seat.begunAtYield.load() == hog.tasksBegun;
+    young += hog.service < limit && !yields ? 1 : 0;
     progressing += hog.service - hog.lastProgress < limit ? 1 : 0;
   }
   crew.roomForLengthy.store(hogs_.empty() ? Crew::kUnlimited : scheduler_->slots() - young);

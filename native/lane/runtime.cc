@@ -6,17 +6,18 @@ namespace ga {
 
 Runtime::Runtime(Engines engines)
     : engines_(std::move(engines)),
-      green_(makeScheduler(Scheduler::Kind::Green, {}, engines_.green)),
-      defaultArena_(makeArena({})) {
+      green_(publish(makeScheduler(Scheduler::Kind::Green, {}, engines_.green), "green threads")),
+      defaultArena_(publish(makeScheduler(Scheduler::Kind::Arena, {}, engines_.arena), "the default arena")) {
   asyncYield_.learn(Trait::DeclaredAsync);
 }
 
 Runtime::~Runtime() {
   timers_->discard();
   pool_.stopThreads();
+  pool_.stopTrace();
   pool_.cancelQueued();
   // Results may refer to groups, which report here as they go, so this comes before any member does.
-  for (size_t i = 0; i < pool_.seatCount(); ++i) pool_.lane(i).Client::detach();
+  for (const auto& lane : pool_.lanes()) lane->Client::detach();
   owner_.Client::detach();
   while (!failures_.take(true).empty()) {
   }
@@ -33,33 +34,50 @@ void Runtime::dispose(Runtime* runtime) {
 }
 
 Ref<Scheduler> Runtime::makeScheduler(Scheduler::Kind kind, const Shape& shape, Scheduler::EngineFactory factory) {
-  Ref<Scheduler> scheduler = makeRef<Scheduler>(kind, shape, std::move(factory), pool_, failures_, *timers_);
+  return makeRef<Scheduler>(kind, shape, std::move(factory), Scheduler::Commons{pool_, failures_, roster_, *timers_});
+}
+
+Ref<Scheduler> Runtime::publish(Ref<Scheduler> scheduler, std::string title) {
+  constexpr uint64_t kBuiltIn = 2;
+  scheduler->number = schedulersMade_.fetch_add(1) + 1;
+  const char* const kind = scheduler->kind() == Scheduler::Kind::Debug ? "debug scheduler " : "arena ";
+  scheduler->title = title.empty() ? kind + std::to_string(scheduler->number - kBuiltIn) : std::move(title);
   pool_.add(scheduler);
   return scheduler;
 }
 
-Ref<Scheduler> Runtime::makeArena(const Shape& shape) {
+Ref<Scheduler> Runtime::makeArena(const Shape& shape, Chore setup) {
   if (shape.isConstrained()) hasConstrainedArenas_.store(true);
-  return makeScheduler(Scheduler::Kind::Arena, shape, engines_.arena);
+  Ref<Scheduler> arena = makeScheduler(Scheduler::Kind::Arena, shape, engines_.arena);
+  if (setup.function) arena->setSetup(std::move(setup));
+  return publish(std::move(arena));
 }
 
 // The director decides the order, so any engine will do for the one slot.
 Ref<Scheduler> Runtime::makeDebugScheduler(std::optional<uint64_t> seed) {
-  Ref<Scheduler> scheduler = makeRef<Scheduler>(Scheduler::Kind::Debug, Shape{.stackSize = green_->shape().stackSize},
-                                                engines_.green, pool_, failures_, *timers_);
+  Ref<Scheduler> scheduler =
+      makeScheduler(Scheduler::Kind::Debug, {.stackSize = green_->shape().stackSize}, engines_.green);
   scheduler->setSequencer(std::make_unique<Director>(*scheduler, seed, [this] { pool_.patrolSoon(); }));
-  pool_.add(scheduler);
-  return scheduler;
+  return publish(std::move(scheduler));
 }
 
 void Runtime::initialize(Scheduler& arena, Ref<Future> future) {
-  if (!arena.isClosed()) arena.engine();
-  pool_.warmUp(arena.isClosed() ? 0 : arena.slots() - arena.crew.serving.load(), std::move(future));
+  // Counted before the check, so that `close` either waits for it or is seen here.
+  future->listen(
+      [held = Ref<Scheduler>(&arena), ticket = arena.visits().accept()](const Result&) { held->visits().end(ticket); });
+  if (arena.isClosed()) {
+    future->settle({});
+    return;
+  }
+  arena.engine();
+  pool_.warmUp(arena, std::move(future));
 }
 
 bool Runtime::start(const Options& options) {
-  if (running_) return false;
+  const bool mayReplace = options.isChosen && !hasChosenOptions_ && green_->isUnused() && defaultArena_->isUnused();
+  if (running_ && !mayReplace) return false;
   running_ = true;
+  hasChosenOptions_ = options.isChosen;
   pool_.setLimits(options.limits);
   green_->reshape({.maxConcurrency = options.workers,
                    .quantum = pool_.quantum(),
@@ -67,6 +85,7 @@ bool Runtime::start(const Options& options) {
                    .mostStacks = options.mostStacks});
   defaultArena_->reshape({options.workers});
   functions_.forgetOverruns();
+  owner_.forgetQueueCredit();
   return true;
 }
 
@@ -88,7 +107,7 @@ void Runtime::close(Scheduler& arena, Ref<Future> future) {
 
 void Runtime::prepareForExit() {
   exiting_.store(true);
-  for (size_t i = 0; i < pool_.seatCount(); ++i) pool_.lane(i).doorbell().ring();
+  for (const auto& lane : pool_.lanes()) lane->doorbell().ring();
 }
 
 }  // namespace ga

@@ -25,6 +25,8 @@ class Runtime {
     LanePool::Limits limits;
     size_t stackSize = Shape().stackSize;
     size_t mostStacks = 0;
+    /// They are the application's, not defaults.
+    bool isChosen = false;
   };
 
   explicit Runtime(Engines engines);
@@ -32,7 +34,8 @@ class Runtime {
   /// Like `delete`, but it leaves a thread behind to do that if native tasks are still running.
   static void dispose(Runtime* runtime);
 
-  /// The owner only. False if the runtime is running.
+  /// The owner only. False if the runtime is running. A library's arena may have started it without the
+  /// application's knowing, so chosen options still replace defaults while only such arenas have been used.
   bool start(const Options& options);
 
   /// The owner only, once no task and no lane is left.
@@ -40,9 +43,9 @@ class Runtime {
 
   Scheduler& green() { return *green_; }
   Scheduler& defaultArena() { return *defaultArena_; }
-  Ref<Scheduler> makeArena(const Shape& shape);
+  Ref<Scheduler> makeArena(const Shape& shape, Chore setup = {});
   Ref<Scheduler> makeDebugScheduler(std::optional<uint64_t> seed);
-  /// Starts the arena's engine and lanes, and settles `future` when they are there.
+  /// Starts the arena's engine and lanes, and settles `future` when they are there and set up.
   void initialize(Scheduler& arena, Ref<Future> future);
   /// Refuses work from outside, and settles `future` when the rest has ended.
   void close(Scheduler& arena, Ref<Future> future);
@@ -57,6 +60,7 @@ class Runtime {
   FunctionRegistry& functions() { return functions_; }
   FailureLog& failures() { return failures_; }
   Timers& timers() { return *timers_; }
+  Roster& roster() { return roster_; }
   /// What the tasks with the flag Yield have for a function.
   Function& yieldMarker(bool async) { return async ? asyncYield_ : synchronousYield_; }
   Libraries& libraries() { return libraries_; }
@@ -67,14 +71,19 @@ class Runtime {
 
  private:
   Ref<Scheduler> makeScheduler(Scheduler::Kind kind, const Shape& shape, Scheduler::EngineFactory factory);
+  /// Without a title it is called by its kind and number.
+  Ref<Scheduler> publish(Ref<Scheduler> scheduler, std::string title = {});
 
   const Engines engines_;
   const Affinity homeAffinity_ = Affinity::ofThisThread();
   std::atomic<bool> hasConstrainedArenas_{false};
   bool running_ = false;
+  bool hasChosenOptions_ = false;
   std::atomic<bool> exiting_{false};
 
+  std::atomic<uint64_t> schedulersMade_{0};
   FunctionRegistry functions_;
+  Roster roster_;
   Libraries libraries_{functions_};
   Function synchronousYield_{0, {}, "yieldNow()"};
   Function asyncYield_{0, {}, "yieldNow()"};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 namespace ga {
 
 /// A thread that runs JavaScript, as the schedulers see it. The addon implements this over Node,
@@ -23,9 +25,15 @@ class ScriptThread {
   /// Someone is terminating this thread, and will wait until it returns from native code.
   virtual bool isStopping() = 0;
 
+  /// While a wait blocks the event loop, a signal that the program listens for has to end the sleep.
+  virtual void catchSignals(bool /*catching*/) {}
+  virtual bool hasCaughtSignal() { return false; }
+
   /// The owner only.
   virtual void startLane(int index) = 0;
   virtual void terminateLane(int index) = 0;
+  /// Posts a parcel to a lane, or throws it away if that is Relay::kNobody.
+  virtual void relay(uint64_t /*parcel*/, int /*lane*/) {}
   /// A lane only. Ends the thread, whatever its event loop still has to do.
   virtual void exit() = 0;
 

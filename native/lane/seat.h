@@ -28,25 +28,37 @@ struct Seat {
   alignas(kCacheLine) std::atomic<Role> role{Role::Vacant};
   /// Written under the pool's mutex. Only the lane itself and that mutex's holder may follow it.
   std::atomic<Scheduler*> scheduler{nullptr};
+  /// The arena that the lane belongs to for its whole life, if any. Written under the pool's mutex.
+  std::atomic<Scheduler*> home{nullptr};
+  /// Rises as each thread arrives.
+  std::atomic<uint32_t> tenure{0};
   /// The slot that the pool asked for on the lane's behalf, until the lane takes over. Guarded by
   /// the pool's mutex.
   Ref<Loan> offeredLoan;
   /// Counted in `Crew::listening`. Whoever clears it takes it out of that count.
   std::atomic<bool> listening{false};
+  /// Set while it is counted in that scheduler's `Crew::napping`. Whoever clears it takes it out of that count.
+  std::atomic<Scheduler*> napsOn{nullptr};
   /// No lane is left for the tasks in the queue, so the lane is to look for one that its wait depends on.
   std::atomic<bool> askedToHelp{false};
-  /// These two are guarded by the pool's mutex. The rank grows while the lane overruns.
+  /// The chore that is running, written by the lane. No other task begins there before it ends.
+  std::atomic<const Task*> chore{nullptr};
+  /// These three are guarded by the pool's mutex. The rank grows while the lane overruns.
+  bool wasTiedInChore = false;
   bool overrunning = false;
   Duration rank{};
   /// Set before the lane arrives.
   ThreadClock clock;
   /// The owner has terminated the thread, as it asked.
   std::atomic<bool> terminated{false};
+  std::atomic<uint64_t> postedParcel{0};
   /// Its latest wait may run tasks on its stack.
   alignas(kCacheLine) std::atomic<bool> mayHelp{false};
   /// For statistics.
   std::atomic<bool> executing{false};
   std::atomic<unsigned> tasksBegun{0};
+  /// What that count was when a synchronous task last yielded.
+  std::atomic<unsigned> begunAtYield{0};
   /// When its stretch on the green scheduler began. kNever outside one.
   std::atomic<Time> stretchSince{kNever};
   /// Whose fault an overrun would be, if that is clear.

@@ -27,21 +27,22 @@ void Visit::replaceWith(std::vector<Observer> observers) {
     return std::any_of(list.begin(), list.end(), [&](const Observer& other) { return other.id == observer.id; });
   };
   for (auto gone = entered_.rbegin(); gone != entered_.rend(); ++gone) {
-    if (gone->onExit && !isIn(observers, *gone)) chores_.emplace_back(gone->onExit, gone->arguments);
+    if (gone->onExit.function && !isIn(observers, *gone)) chores_.push_back(gone->onExit);
   }
   for (const Observer& added : observers) {
-    if (added.onEntry && !isIn(entered_, added)) chores_.emplace_back(added.onEntry, added.arguments);
+    if (added.onEntry.function && !isIn(entered_, added)) chores_.push_back(added.onEntry);
   }
   entered_ = std::move(observers);
 }
 
 Task* Visit::takeChore(Scheduler& scheduler, uint64_t id) {
-  if (chores_.empty()) return nullptr;
-  auto [function, arguments] = std::move(chores_.front());
-  chores_.pop_front();
-  Ref<Task> chore =
-      makeRef<Task>(id, *function, scheduler, static_cast<uint8_t>(TaskFlag::Chore), std::move(arguments));
-  chore->setTicket(scheduler.ledger().accept());
+  if (!hasChores()) return nullptr;
+  const bool isSetup = std::exchange(owesSetup_, false);
+  Chore next = isSetup ? Chore(scheduler.setup()->chore) : std::move(chores_.front());
+  if (!isSetup) chores_.pop_front();
+  const TaskFlags flags = isSetup ? flagsOf(TaskFlag::Chore, TaskFlag::Setup) : flagsOf(TaskFlag::Chore);
+  Ref<Task> chore = makeRef<Task>(id, *next.function, scheduler, flags, std::move(next.arguments));
+  chore->setPass({scheduler.ledger().accept()});
   return chore.leak();  // As `start` would keep one, until the task completes.
 }
 

@@ -7,16 +7,18 @@
 
 namespace ga {
 
-/// A lane's stay with a scheduler, as that scheduler's observers see it. Their functions run as
+/// A lane's stay with a scheduler, as that scheduler's setup and observers see it. Their functions run as
 /// chores: tasks that never see a queue, and that the lane runs before any other.
 class Visit {
  public:
-  bool isCurrent(const Scheduler& scheduler) const {
-    return version_ == scheduler.observers().version() && chores_.empty();
+  /// `lane` is the one whose visit this is.
+  bool isCurrent(const Scheduler& scheduler, Tenure lane) const {
+    return version_ == scheduler.observers().version() && !hasChores() && !lacksSetup(scheduler, lane);
   }
   bool isOpen() const { return ticket_ != Ledger::kNoTicket; }
   bool isEnding() const { return ending_; }
 
+  void planSetup(const Scheduler& scheduler, Tenure lane) { owesSetup_ = lacksSetup(scheduler, lane); }
   /// Plans the exits of observers that are gone, and the entries of new ones.
   void update(Scheduler& scheduler);
   /// Plans every exit.
@@ -25,17 +27,21 @@ class Visit {
 
   /// Null if there is none.
   Task* takeChore(Scheduler& scheduler, uint64_t id);
-  bool hasChores() const { return !chores_.empty(); }
+  bool hasChores() const { return owesSetup_ || !chores_.empty(); }
 
  private:
+  static bool lacksSetup(const Scheduler& scheduler, Tenure lane) {
+    return scheduler.setup() && scheduler.setup()->progressOf(lane) == Setup::Progress::None;
+  }
   void replaceWith(std::vector<Observer> observers);
 
   uint32_t version_ = 0;
   bool ending_ = false;
+  bool owesSetup_ = false;
   /// Makes closing the arena wait for the exits.
   Ledger::Ticket ticket_ = Ledger::kNoTicket;
   std::vector<Observer> entered_;
-  std::deque<std::pair<Function*, Message>> chores_;
+  std::deque<Chore> chores_;
 };
 
 }  // namespace ga

@@ -63,6 +63,7 @@ void makeChannel(ga_task* self, size_t capacity, ga_value* value) {
   const InRuntime in(self);
   const Ref<Shared> channel = makeRef<Channel>(capacity);
   in.frame.kept().keep(*channel);
+  in.frame.task.noteHeld(*channel);
   value->type = GA_CHANNEL;
   value->as.channel = channel.get();
 }

@@ -71,4 +71,11 @@ const Library& Libraries::add(const ga_library& declared, const std::string& pat
   return library;
 }
 
+Function& Libraries::builtIn(const std::string& name, NativeFunction native) {
+  const Guard guard(mutex_);
+  auto& [kept, function] = builtIns_[{native.parameters, native.body, native.combine}];
+  if (!function) function = &functions_.addNative(name, kept = std::move(native));
+  return *function;
+}
+
 }  // namespace ga

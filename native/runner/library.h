@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <unordered_map>
@@ -16,7 +17,10 @@ struct Library;
 struct NativeFunction {
   ga_function entry;
   std::vector<ga_type> parameters;
-  const Library* library;
+  const Library* library = nullptr;
+  /// Of a parallel loop.
+  Function* body = nullptr;
+  Function* combine = nullptr;
 };
 
 struct Library {
@@ -39,11 +43,16 @@ class Libraries {
   /// These throw LibraryError. Any thread.
   const Library& load(const std::string& path);
   const Library& add(const ga_library& declared, const std::string& path);
+  /// One of the runtime's own. There is one for each list of parameters, body and combine.
+  Function& builtIn(const std::string& name, NativeFunction native);
 
  private:
+  using BuiltIn = std::tuple<std::vector<ga_type>, Function*, Function*>;
+
   FunctionRegistry& functions_;
   Mutex mutex_;
   std::unordered_map<const ga_library*, Library> libraries_ GA_GUARDED_BY(mutex_);
+  std::map<BuiltIn, std::pair<NativeFunction, Function*>> builtIns_ GA_GUARDED_BY(mutex_);
 };
 
 }  // namespace ga

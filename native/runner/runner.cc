@@ -37,7 +37,7 @@ void Runner::count(Scheduler& scheduler, int active, int ready) {
 
 /// Whenever it has got a slot.
 void Runner::sitDown() {
-  const size_t index = (station ? station->slot : engine_->slot()) % NativeWork::kDesks;
+  const size_t index = slotIn(*engine_) % NativeWork::kDesks;
   desk_ = &work_.desks[index];
   shard_ = static_cast<uint8_t>(NativeWork::kDesks - 1 - index);
   desk_->executing.store(frame_ != nullptr, std::memory_order_relaxed);  // Relaxed: only statistics read it.
@@ -127,9 +127,20 @@ Task* Runner::takeTask(bool patient) {
     TaskQueue& victim = work_.desks[(own + i) % desks].queue;
     if (patient && victim.size() < 2 && !victim.hasBacklog()) continue;
     task = victim.pop(End::Oldest, scheduler_);
-    if (task) scheduler_.counters().add(shard_, Counter::Steals);
+    if (task) scheduler_.noteSteal(*task, shard_);
   }
   return task;
+}
+
+void Runner::trace(bool begins) {
+  Timeline& timeline = scheduler_.timeline();
+  if (!frame_) {
+    timeline.clear(slotIn(*engine_), this);
+    return;
+  }
+  Task& task = frame_->task;
+  timeline.show(slotIn(*engine_),
+                {this, task.label(), task.id(), begins && task.isNested(), begins && task.isStolen()});
 }
 
 std::string_view Runner::label() const { return frame_ ? std::string_view(frame_->task.function().name()) : "?"; }

@@ -13,11 +13,13 @@
 #include <vector>
 
 #include "core/channel.h"
+#include "core/ids.h"
 #include "core/parker.h"
 #include "core/scheduler.h"
 #include "debug/director.h"
 #include "runner/library.h"
 #include "runner/values.h"
+#include "tbb/arena_engine.h"
 
 namespace ga {
 
@@ -59,6 +61,7 @@ class Runner final : public Carrier, private Resumable {
   void onParked(Engine& engine, Token token) override;
   void onNoStack(Engine& engine) override;
   std::string_view label() const override;
+  uint64_t taskId() const override { return frame_ ? frame_->task.id() : 0; }
 
   /// Every call from user code is between these two.
   void enterRuntime() {
@@ -82,6 +85,15 @@ class Runner final : public Carrier, private Resumable {
   [[gnu::noinline]] ga_status yield(Frame& frame);
   [[gnu::noinline]] ga_status exchange(Frame& frame, Channel& channel, Case& which);
 
+  /// Null outside an arena.
+  ArenaEngine* arenaEngine() const {
+    return scheduler_.kind() == Scheduler::Kind::Arena ? static_cast<ArenaEngine*>(engine_) : nullptr;
+  }
+  /// The runner holds no slot during `algorithm`, whose pieces do.
+  void standAside(const std::function<void()>& algorithm);
+  /// For such a piece, on any thread. Runs a child of `loop` to its end, and fails the loop with its failure.
+  [[gnu::noinline]] Message callOnThisThread(Task& loop, Function& function, std::span<const ga_value> arguments) const;
+
  private:
   struct Child {
     uint64_t id;
@@ -91,8 +103,12 @@ class Runner final : public Carrier, private Resumable {
 
   // runner.cc.
   bool isCooperative() const { return !scheduler_.isPreemptive(); }
-  Director* director() const { return static_cast<Director*>(scheduler_.sequencer()); }
+  Director* director() const { return Director::of(scheduler_); }
   static void count(Scheduler& scheduler, int active, int ready);
+  bool isTraced() const { return scheduler_.timeline().isOn(); }
+  /// Shows the innermost task, or nothing if there is none.
+  [[gnu::noinline]] void trace(bool begins);
+  [[gnu::noinline]] void traceWait(Frame& frame, Future* awaited);
   void sitDown();
   void standUp() { desk_->executing.store(false, std::memory_order_relaxed); }
   Task* findTask();
@@ -102,6 +118,7 @@ class Runner final : public Carrier, private Resumable {
 
   // runner_task.cc.
   void execute(Task& task);
+  [[gnu::noinline]] Result runAlone(Task& loop, Function& function, std::span<const ga_value> arguments);
   [[gnu::noinline]] void finish(Frame& frame);
 
   // runner_calls.cc.
@@ -128,8 +145,7 @@ class Runner final : public Carrier, private Resumable {
   Frame* frame_ = nullptr;
   /// Of all its frames, in the order of their ids.
   std::vector<Child> children_;
-  uint64_t nextId_ = 0;
-  uint64_t idsEnd_ = 0;
+  IdBatch ids_;
   /// While it parks.
   Parker* parker_ = nullptr;
   Token token_ = nullptr;

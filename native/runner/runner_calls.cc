@@ -15,10 +15,13 @@ namespace {
                                   "Start such tasks with spawn() outside any arena");
 }
 
+[[gnu::noinline]] void abortAtMaxQueued(Frame& frame, const Scheduler& scheduler) {
+  frame.abort(Outcome::Limit, scheduler.dispatcher().tooManyQueued());
+}
+
 }  // namespace
 
 [[gnu::flatten]] uint64_t Runner::spawn(Frame& frame, ga_function entry, std::span<const ga_value> arguments) {
-  constexpr uint64_t kIdsAtOnce = 256;
   Function* function = &frame.task.function();
   if (function->native()->entry != entry) {
     const auto& declared = function->native()->library->byEntry;
@@ -34,9 +37,14 @@ namespace {
     frame.abortOnBadValue("ga_spawn");
     return 0;
   }
-  if (nextId_ == idsEnd_) idsEnd_ = (nextId_ = reserveIds(kIdsAtOnce)) + kIdsAtOnce;
-  const uint64_t id = nextId_++;
-  children_.push_back({id, makeRef<Task>(id, *function, scheduler_, uint8_t{}, std::move(message))});
+  // The queues are counted once for each batch of ids.
+  if (ids_.isEmpty() && work_.size() >= scheduler_.dispatcher().maxQueued()) {
+    abortAtMaxQueued(frame, scheduler_);
+    return 0;
+  }
+  const uint64_t id = ids_.take();
+  if (isTraced()) scheduler_.timeline().markChild(slotIn(*engine_), id);
+  children_.push_back({id, makeRef<Task>(id, *function, scheduler_, TaskFlags{}, std::move(message))});
   children_.back().task->start(&frame.task, true, &desk_->queue);
   if (!work_.searching.load()) offer(scheduler_, engine_);
   return id;
@@ -72,6 +80,7 @@ ga_status Runner::wait(Frame& frame, uint64_t id, ga_value* result) {
   if (result) result->type = GA_UNDEFINED;
   const Ref<Task> child = takeChild(frame, id);
   if (!child) return frame.aborted ? GA_ABORTED : GA_UNKNOWN;
+  child->noteAwaitedBy(frame.task.id());
   if (mayRunOnThisStack() && child->claim()) {
     const ExceptionState exceptions = ExceptionState::take();
     execute(*child);
@@ -104,6 +113,7 @@ ga_status Runner::sleep(Frame& frame, Duration delay) {
   if (frame.obstacle() != GA_OK) return frame.obstacle();
   Timers& timers = scheduler_.timers();
   const Timers::Key key = timers.after(delay, [task = Ref<Task>(&frame.task)] { task->parker().serveAndResume(); });
+  const Task::Blockage blockage(frame.task, nullptr, false);
   while (frame.obstacle() == GA_OK && block(frame)) {
     if (frame.task.parker().take()) return GA_OK;
   }
@@ -128,6 +138,7 @@ ga_status Runner::yield(Frame& frame) {
   Parker& parker = frame.task.parker();
   which.parker = &parker;
   bool done = channel.exchangeOrQueue(which);
+  const Task::Blockage blockage(frame.task, &channel, which.kind == CaseKind::Send);
   while (!done) {
     const bool childFailed = frame.task.hasUnobservedFailure();
     const bool blocked = !childFailed && frame.obstacle() == GA_OK && block(frame);
@@ -142,9 +153,21 @@ template <class Switch>
 void Runner::goAway(Switch switchAway) {
   const ExceptionState exceptions = ExceptionState::take();
   standUp();
+  if (isTraced()) scheduler_.timeline().clear(slotIn(*engine_), this);
   switchAway();
   sitDown();
+  if (isTraced()) trace(false);
   exceptions.restore();
+}
+
+void Runner::standAside(const std::function<void()>& algorithm) {
+  count(scheduler_, -1, 0);
+  goAway([&] {
+    arenaEngine()->holdSlot(false);
+    algorithm();
+    arenaEngine()->holdSlot(true);
+  });
+  count(scheduler_, 1, 0);
 }
 
 void Runner::checkIn(bool revoked) {
@@ -157,12 +180,17 @@ bool Runner::block(Frame& frame, Future* awaited) {
     return false;
   }
   scheduler_.counters().add(shard_, Counter::Suspensions);
+  if (isTraced()) traceWait(frame, awaited);
   if (Director* ordered = director()) {
     blockInOrder(*ordered, frame.task, awaited);
   } else {
     suspendOn(frame.task.parker());
   }
   return true;
+}
+
+void Runner::traceWait(Frame& frame, Future* awaited) {
+  scheduler_.timeline().mark(slotIn(*engine_), "wait", awaited ? awaited->describe() : frame.task.nativeWait().text);
 }
 
 void Runner::blockInOrder(Director& ordered, Task& task, Future* awaited) {

@@ -128,6 +128,7 @@ void Runner::execute(Task& task) {
   if (readArguments(frame, arguments, function.parameters, values)) {
     if (task.has(TaskFlag::HasTimeout)) task.startTimeout();
     Frame* const outer = std::exchange(frame_, &frame);
+    if (isTraced()) trace(true);
     leaveRuntime();
     try {
       function.entry(&frame, values.data());
@@ -136,8 +137,44 @@ void Runner::execute(Task& task) {
     }
     enterRuntime();
     frame_ = outer;
+    if (isTraced()) trace(false);
   }
   finish(frame);
+}
+
+// The piece gets a runner of its own, so that it can block and have children like any other task.
+Message Runner::callOnThisThread(Task& loop, Function& function, std::span<const ga_value> arguments) const {
+  if (loop.isCancelled()) return {};
+  const Ref<Runner> runner = makeRef<Runner>(scheduler_);
+  runner->engine_ = engine_;
+  runner->searching_ = false;
+  arenaEngine()->holdSlot(true);
+  Result result = runner->runAlone(loop, function, arguments);
+  arenaEngine()->holdSlot(false);
+  if (isFailure(result.outcome)) loop.failLoop(result);
+  return result.outcome == Outcome::Value ? std::move(result.message) : Message();
+}
+
+Result Runner::runAlone(Task& loop, Function& function, std::span<const ga_value> arguments) {
+  Message message;
+  encodeValues(arguments, true, message);
+  const Ref<Task> piece = makeRef<Task>(reserveIds(1), function, scheduler_, TaskFlags{}, std::move(message));
+  piece->noteAwaitedBy(loop.id());
+  if (!piece->startUnqueued(loop)) return piece->result();
+  work_.runners.fetch_add(1);
+  count(scheduler_, 1, 0);
+  stackBase_ = static_cast<const char*>(__builtin_frame_address(0));
+  sitDown();
+  desk_->executing.store(true, std::memory_order_relaxed);  // Relaxed: only statistics read it.
+  execute(*piece);
+  if (piece->outcome() == Outcome::Pending) {
+    Parker childrenEnded;
+    piece->listen([&childrenEnded](const Result&) { childrenEnded.serveAndResume(); });
+    suspendOn(childrenEnded);
+  }
+  standUp();
+  retire();
+  return piece->result();
 }
 
 [[gnu::flatten]] void Runner::finish(Frame& frame) {

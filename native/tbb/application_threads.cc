@@ -13,14 +13,14 @@ void ApplicationThreads::run(std::function<void()> job) {
 }
 
 void ApplicationThreads::join() {
-  std::vector<std::thread> threads;
+  std::vector<DeepThread> threads;
   {
     const Guard guard(mutex_);
     joining_ = true;
     threads.swap(threads_);
     changed_.notifyAll();
   }
-  for (std::thread& thread : threads) thread.join();
+  for (const DeepThread& thread : threads) thread.join();
 }
 
 void ApplicationThreads::serve() {

@@ -2,9 +2,9 @@
 
 #include <deque>
 #include <functional>
-#include <thread>
 #include <vector>
 
+#include "core/deep_thread.h"
 #include "core/lock.h"
 
 namespace ga {
@@ -25,7 +25,7 @@ class ApplicationThreads {
   Mutex mutex_;
   Condition changed_;
   std::deque<std::function<void()>> jobs_ GA_GUARDED_BY(mutex_);
-  std::vector<std::thread> threads_ GA_GUARDED_BY(mutex_);
+  std::vector<DeepThread> threads_ GA_GUARDED_BY(mutex_);
   size_t idle_ GA_GUARDED_BY(mutex_) = 0;
   bool joining_ GA_GUARDED_BY(mutex_) = false;
 };

@@ -10,3 +10,10 @@
 #include <oneapi/tbb/task_group.h>
 #include <oneapi/tbb/task_scheduler_observer.h>
 #include <oneapi/tbb/version.h>
+
+namespace ga {
+
+/// A key for ThreadSanitizer: oneTBB passes the stack on which a loop's leaf has run to other threads.
+inline char stackHandOver;
+
+}  // namespace ga

@@ -4,20 +4,14 @@
 
 #include "core/sanitizer.h"
 #include "tbb/application_threads.h"
+#include "tbb/arena_engine.h"
 #include "tbb/onetbb.h"
 #include "tbb/turnstile.h"
 #include "tbb/usher.h"
+#include "tbb/worker_limit.h"
 
 namespace ga {
 namespace {
-
-// By default oneTBB allows one worker fewer than there are cores, counting on the caller to join in.
-// Ours never do. Workers start on demand, so a generous limit costs nothing: slots bound the demand.
-void allowWorkers() {
-  // Never destroyed: workers may outlive static destructors.
-  [[maybe_unused]] static const auto* const limit =
-      new tbb::global_control(tbb::global_control::max_allowed_parallelism, kMostSlots + 1);
-}
 
 Turnstile& turnstile() {
   static auto* const instance = new Turnstile(tbb::info::default_concurrency());
@@ -36,7 +30,7 @@ tbb::task_arena::priority priorityOf(const Shape& shape) {
   return std::array{Tbb::low, Tbb::normal, Tbb::high}[static_cast<size_t>(shape.priority)];
 }
 
-class TbbEngine final : public Engine {
+class TbbEngine final : public ArenaEngine {
  public:
   TbbEngine(const Shape& shape, std::atomic<Pressure>& pressure)
       : account_{shape, pressure, *this},
@@ -58,6 +52,7 @@ class TbbEngine final : public Engine {
       execute(std::move(carrier));
       return;
     }
+    countCarriers(1);
     // Deferring counts the carrier before any thread can run it.
     tbb::task_handle handle = carriers_.defer([this, leaked = carrier.get()] { run(leaked); });
     happensBefore(carrier.leak());
@@ -88,11 +83,32 @@ class TbbEngine final : public Engine {
     attendance_.callWorker();
   }
 
+  void holdSlot(bool held) override {
+    const Turnstile::Pass pass{&account_, false};
+    held ? admit(pass) : turnstile().leave(pass);
+  }
+
+  void suspendStack(const std::function<void(Carrier::Token)>& onSuspended) override { suspend(onSuspended); }
+
+  void wantWorkers(bool wanted) override {
+    wanted ? attendance_.expect() : attendance_.arrive();
+    if (wanted) attendance_.callWorker();
+  }
+
+  bool isUnrationed() override { return turnstile().isUnrationed(account_); }
+
  private:
   void execute(Ref<Carrier> carrier) {
+    countCarriers(1);
     happensBefore(carrier.get());
     attendance_.expect();
     threads_.run([this, leaked = carrier.leak()] { arena_.execute([this, leaked] { run(leaked); }); });
+  }
+
+  void countCarriers(int change) {
+    const Guard guard(counting_);
+    const bool hadAny = std::exchange(carrierCount_, carrierCount_ + change) > 0;
+    if (hadAny != (carrierCount_ > 0)) reserveWorkers(change * account_.shape.totalSlots());
   }
 
   template <class Callback>
@@ -111,11 +127,13 @@ class TbbEngine final : public Engine {
 
   void run(Carrier* carrier) {
     happensAfter(carrier);
+    happensAfter(&stackHandOver);
     attendance_.arrive();
     const Turnstile::Pass pass{&account_, carrier->isEntering()};
     admit(pass);
     Carrier::runAndRelease(carrier, *this);
     turnstile().leave(pass);
+    countCarriers(-1);
     happensBefore(this);
   }
 
@@ -124,6 +142,8 @@ class TbbEngine final : public Engine {
   tbb::task_group_context context_{tbb::task_group_context::isolated};
   tbb::task_group carriers_{context_};
   Attendance attendance_;
+  Mutex counting_;
+  int carrierCount_ GA_GUARDED_BY(counting_) = 0;
   Mutex resuming_;
   ApplicationThreads threads_;
 };
@@ -137,31 +157,10 @@ class ParallelismLimit final : public Shared {
   const int limit_;
 };
 
-class TbbGroup final : public EngineGroup {
- public:
-  ~TbbGroup() noexcept override = default;
-
-  void hold() override {
-    if (!open_) open_ = group_.defer([] {});
-  }
-
-  void cancel() override { group_.cancel(); }
-
-  void endRound() override {
-    open_ = {};
-    context_.reset();
-  }
-
- private:
-  tbb::task_group_context context_{tbb::task_group_context::isolated};
-  tbb::task_group group_{context_};
-  tbb::task_handle open_;
-};
-
 }  // namespace
 
 std::unique_ptr<Engine> makeTbbEngine(const Shape& shape, std::atomic<Pressure>& pressure) {
-  allowWorkers();
+  allowWorkers(shape.totalSlots());
   return std::make_unique<TbbEngine>(shape, pressure);
 }
 
@@ -179,10 +178,5 @@ Topology findTopology() {
 }
 
 int countCpus(const Shape& shape) { return tbb::info::default_concurrency(constraintsOf(shape)); }
-
-std::unique_ptr<EngineGroup> makeTbbGroup() {
-  allowWorkers();
-  return std::make_unique<TbbGroup>();
-}
 
 }  // namespace ga

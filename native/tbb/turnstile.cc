@@ -35,6 +35,7 @@ bool Turnstile::mayEnter(Pass pass) const { return hasRoom(pass) && (pass.enteri
 
 void Turnstile::count(Pass pass, int change) {
   Account& account = *pass.account;
+  account.engine.watcher->onSlotsTaken(change);
   if (pass.entering) {
     account.entered += change;
     return;
@@ -88,6 +89,12 @@ void Turnstile::leave(Pass pass) {
   const Guard guard(mutex_);
   count(pass, -1);
   update();
+}
+
+bool Turnstile::isUnrationed(const Account& account) {
+  const Guard guard(mutex_);
+  const int vacancies = account.shape.taskSlots() - account.serving;
+  return account.shape.taskSlots() > 1 && excess(account) <= -vacancies;
 }
 
 void Turnstile::addLimit(int limit) {

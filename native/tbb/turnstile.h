@@ -47,6 +47,9 @@ class Turnstile {
   void enterLater(Pass pass, Carrier::Token token);
   void leave(Pass pass);
 
+  /// Every thread that oneTBB lets into the arena could enter now.
+  bool isUnrationed(const Account& account);
+
   void addLimit(int limit);
   void removeLimit(int limit);
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/monitor.h"
+#include "core/recycler.h"
 
 namespace ga {
 
@@ -83,6 +84,12 @@ Attendance::Attendance(tbb::task_arena& arena, const Shape& shape)
 Attendance::~Attendance() {
   Usher::instance().remove(*this);
   observe(false);
+}
+
+void Attendance::on_scheduler_exit(bool isWorker) {
+  (isWorker ? workers_ : others_).fetch_sub(1);
+  // Workers never end, and there may be hundreds.
+  if (isWorker) SpareBlocks::releaseAllOfThisThread();
 }
 
 void Attendance::callWorker() { Usher::instance().callWorker(*this); }

@@ -32,7 +32,7 @@ class Attendance final : public tbb::task_scheduler_observer {
   void arrive() { expected_.fetch_sub(1); }
 
   void on_scheduler_entry(bool isWorker) override { (isWorker ? workers_ : others_).fetch_add(1); }
-  void on_scheduler_exit(bool isWorker) override { (isWorker ? workers_ : others_).fetch_sub(1); }
+  void on_scheduler_exit(bool isWorker) override;
 
  private:
   friend class Usher;

@@ -7,11 +7,23 @@ const workerOf = (peer) => join(__dirname, 'peers', `${peer}.cjs`);
 /** The pools pass one value, so two numbers go in an array. */
 const packing = (name, run) => (name === 'add' ? (a, b) => run([a, b]) : run);
 
+/** For piscina and tinypool, which are called alike. */
+const runningOn = (pool, mover) => ({
+  method: (name) =>
+    name === 'moveBack'
+      ? (bytes) => pool.run(bytes, { name: mover, transferList: [bytes.buffer] })
+      : packing(name, (value) => pool.run(value, { name })),
+});
+
 function ours(threads, makeStart) {
   const library = require('green-arena');
   const tasks = require('./tasks.cjs');
   library.init({ workers: threads });
-  return { method: (name) => makeStart(library, tasks[name]) };
+  const method = (name) => {
+    const run = makeStart(library, tasks[name]);
+    return name === 'moveBack' ? (bytes) => run(library.transfer(bytes, [bytes.buffer])) : run;
+  };
+  return { method };
 }
 
 const contenders = {
@@ -28,6 +40,15 @@ const contenders = {
       const group = new TaskGroup();
       return group.run.bind(group, task);
     }),
+
+  /** Its methods take all the values at once. */
+  'green-arena parallelMap': (threads) =>
+    ours(
+      threads,
+      ({ parallelMap }, task) =>
+        (items) =>
+          parallelMap(items, task),
+    ),
 
   'green-arena wait': (threads) =>
     ours(
@@ -47,7 +68,7 @@ const contenders = {
       recordTiming: false,
       atomics,
     });
-    return { method: (name) => packing(name, (value) => pool.run(value, { name })) };
+    return runningOn(pool, 'moveBackByPiscina');
   },
 
   async tinypool(threads, tasksPerWorker) {
@@ -59,7 +80,7 @@ const contenders = {
       concurrentTasksPerWorker: tasksPerWorker,
       useAtomics: true,
     });
-    return { method: (name) => packing(name, (value) => pool.run(value, { name })) };
+    return runningOn(pool, 'moveBackByTinypool');
   },
 
   poolifier(threads, tasksPerWorker) {
@@ -73,7 +94,8 @@ const contenders = {
   workerpool(threads) {
     const options = { minWorkers: threads, maxWorkers: threads, workerType: 'thread' };
     const pool = require('workerpool').pool(workerOf('workerpool'), options);
-    return { method: (name) => packing(name, (value) => pool.exec(name, [value])) };
+    const moveBack = (bytes) => pool.exec('moveBackByWorkerpool', [bytes], { transfer: [bytes.buffer] });
+    return { method: (name) => (name === 'moveBack' ? moveBack : packing(name, (value) => pool.exec(name, [value]))) };
   },
 
   synckit() {

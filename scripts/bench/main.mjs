@@ -24,7 +24,7 @@ function summarise(samples) {
 
 function runRow(name) {
   const row = rows[name];
-  const samples = new Map([...row.ours, ...row.peers].map((contender) => [contender, []]));
+  const samples = new Map([...row.ours, ...row.peers, ...(row.references ?? [])].map((contender) => [contender, []]));
   const digests = new Set();
   // Interleaved, so that a noisy minute falls on everyone.
   for (let round = 0; round < Number(options.rounds ?? row.rounds ?? 5); round++) {
@@ -41,14 +41,22 @@ function runRow(name) {
     const ratio = row.target || row.compare ? peers[0].median / entry.median : undefined;
     return { ...entry, ratio, met: row.target ? ratio >= row.target : row.limit && entry.median < row.limit };
   });
-  return { name, unit: row.unit, target: row.target, limit: row.limit, ours, peers };
+  return {
+    name,
+    unit: row.unit,
+    target: row.target,
+    limit: row.limit,
+    ours,
+    peers,
+    references: row.references?.map(summary),
+  };
 }
 
-function print({ name, unit, target, limit, ours, peers }) {
+function print({ name, unit, target, limit, ours, peers, references = [] }) {
   const short = (figure) => Number(figure.toPrecision(3));
   const goal = target ? `, target ${short(target)}×` : limit ? `, target under ${limit}` : '';
   console.log(`\n${name} (${unit}${goal})`);
-  for (const { contender, median, least, most, ratio, met } of [...ours, ...peers]) {
+  for (const { contender, median, least, most, ratio, met } of [...ours, ...peers, ...references]) {
     const verdict = [ratio && `${short(ratio)}×`, met !== undefined && (met ? 'met' : 'MISSED')].filter(Boolean);
     const spread = `${short(least)} to ${short(most)}`;
     console.log(
@@ -57,8 +65,11 @@ function print({ name, unit, target, limit, ours, peers }) {
   }
 }
 
-const names = positionals.length > 0 ? positionals : Object.keys(rows);
-const unknown = names.find((name) => !Object.hasOwn(rows, name));
+/** A row by its name, or else all whose names begin so. */
+const rowsCalled = (name) =>
+  Object.hasOwn(rows, name) ? [name] : Object.keys(rows).filter((row) => row.startsWith(name));
+const names = positionals.length > 0 ? positionals.flatMap(rowsCalled) : Object.keys(rows);
+const unknown = positionals.find((name) => rowsCalled(name).length === 0);
 if (unknown) {
   console.error(`There is no row "${unknown}". The rows are: ${Object.keys(rows).join(', ')}`);
   process.exit(2);

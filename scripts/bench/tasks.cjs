@@ -1,4 +1,4 @@
-const { sleep, spawn, task, wait } = require('green-arena');
+const { sleep, spawn, task, transfer, wait } = require('green-arena');
 const work = require('./work.cjs');
 
 const fib = task(module, (n, cutoff) => {
@@ -12,6 +12,9 @@ module.exports = {
   echo: task(module, work.echo),
   minify: task(module, work.minify),
   fib,
+  render: task(module, work.render),
+  double: task(module, work.double),
+  moveBack: task(module, (bytes) => transfer(bytes, [bytes.buffer])),
   burn: task(module, work.burn),
   loopFor: task(module, work.loopFor),
   deriveKey: task(module, work.deriveKey),

@@ -18,7 +18,22 @@ function loopFor(ms) {
   return units;
 }
 
+let react;
+
+function render({ title, rows }) {
+  const { h, renderToString } = (react ??= { h: require('react').createElement, ...require('react-dom/server') });
+  const row = (_, i) =>
+    h('li', { key: i, className: i % 2 ? 'odd' : 'even' }, h('a', { href: `/item/${i}` }, `Item ${i}`));
+  return renderToString(h('main', null, h('h1', null, title), h('ul', null, Array.from({ length: rows }, row))));
+}
+
 module.exports = {
+  render,
+  /** Each pool has its own way to say so. */
+  moveBackByPiscina: (bytes) => require('piscina').move(bytes),
+  moveBackByTinypool: async (bytes) => (await import('tinypool')).Tinypool.move(bytes),
+  moveBackByWorkerpool: (bytes) => new (require('workerpool').Transfer)(bytes, [bytes.buffer]),
+  double: (n) => 2 * n,
   burn,
   loopFor,
   deriveKey: (rounds) => require('node:crypto').pbkdf2Sync('password', 'salt', rounds, 32, 'sha256').length,

@@ -80,7 +80,7 @@ TEST_CASE("observers run in pairs on each lane, and closing waits for the exits"
   Thread& owner = harness.owner();
   for (int round = 0; round < 50; ++round) {
     const Ref<Scheduler> arena = harness.runtime().makeArena({3});
-    arena->observers().add({0, &onEntry, &onExit, resultOf(0).message});
+    arena->observers().add({0, {&onEntry, resultOf(0).message}, {&onExit, resultOf(0).message}});
     std::array<Handle, 20> handles{};
     for (Handle& handle : handles) handle = owner.enqueue(*arena, task);
     for (const Handle handle : handles) REQUIRE(owner.get(handle) == 1);
@@ -90,35 +90,65 @@ TEST_CASE("observers run in pairs on each lane, and closing waits for the exits"
 }
 
 TEST_CASE("a debug scheduler's order depends on its seed alone, and it reports a deadlock") {
-  Harness harness(2);
-  std::string order;
-  Function* node = nullptr;
-  node = &harness.define([&](Thread& self, int64_t n) -> int64_t {
-    order += std::to_string(n) + " ";
-    if (n >= 16) return 0;
-    for (const Handle child : {self.spawn(*node, 2 * n), self.spawn(*node, 2 * n + 1)}) self.get(child);
-    order += "-" + std::to_string(n) + " ";
-    return 0;
-  });
-  Function& hang = harness.define([](Thread& self, int64_t) { return self.get(self.expect([](const auto&) {})); });
-  Thread& owner = harness.owner();
-  const auto run = [&](uint64_t seed, Function& function) {
-    const Ref<Scheduler> debug = harness.runtime().makeDebugScheduler(seed);
-    owner.client().enter(*debug, nullptr);
-    owner.spawn(function, 16);
-    const Outcome outcome = owner.wait(owner.spawn(function, 1)).outcome;
-    owner.client().leave();
-    owner.get(owner.expect([&](Ref<Future> idle) { debug->ledger().whenEmpty(std::move(idle)); }));
-    return std::pair(outcome, std::exchange(order, {}));
-  };
   std::set<std::string> orders;
   for (uint64_t seed = 0; seed < 10; ++seed) {
-    const auto first = run(seed, *node);
-    for (int again = 0; again < 5; ++again) REQUIRE(run(seed, *node) == first);
+    // A runtime keeps its debug schedulers' stacks, and ThreadSanitizer has room for only so many.
+    Harness harness(2);
+    std::string order;
+    Function* node = nullptr;
+    node = &harness.define([&](Thread& self, int64_t n) -> int64_t {
+      order += std::to_string(n) + " ";
+      if (n >= 16) return 0;
+      for (const Handle child : {self.spawn(*node, 2 * n), self.spawn(*node, 2 * n + 1)}) self.get(child);
+      order += "-" + std::to_string(n) + " ";
+      return 0;
+    });
+    Function& hang = harness.define([](Thread& self, int64_t) { return self.get(self.expect([](const auto&) {})); });
+    Thread& owner = harness.owner();
+    const auto run = [&](Function& function) {
+      const Ref<Scheduler> debug = harness.runtime().makeDebugScheduler(seed);
+      owner.client().enter(*debug, nullptr);
+      owner.spawn(function, 16);
+      const Outcome outcome = owner.wait(owner.spawn(function, 1)).outcome;
+      owner.client().leave();
+      owner.get(owner.expect([&](Ref<Future> idle) { debug->ledger().whenEmpty(std::move(idle)); }));
+      return std::pair(outcome, std::exchange(order, {}));
+    };
+    const auto first = run(*node);
+    for (int again = 0; again < 5; ++again) REQUIRE(run(*node) == first);
     orders.insert(first.second);
+    CHECK(run(hang).first == Outcome::Deadlock);
   }
   CHECK(orders.size() == 10);
-  CHECK(run(1, hang).first == Outcome::Deadlock);
+}
+
+TEST_CASE("an arena's own lanes are set up once each, are replaced when they die, and end with it") {
+  for (const int lanes : {1, 3}) {
+    Harness harness(2);
+    std::atomic<int> setUps{0};
+    Function& setUp = harness.define([&](Thread&, int64_t) { return ++setUps; });
+    Function& echo = harness.define([](Thread&, int64_t value) { return value; });
+    Function& parent = harness.define([&](Thread& self, int64_t value) { return self.get(self.spawn(echo, value)); });
+    Function& die = harness.define([](Thread&, int64_t) -> int64_t { throw LaneDeath{}; });
+    Runtime& runtime = harness.runtime();
+    Thread& owner = harness.owner();
+    const Ref<Scheduler> arena =
+        runtime.makeArena({.maxConcurrency = lanes, .lanes = lanes}, {&setUp, resultOf(0).message});
+    const auto initialize = [&] {
+      owner.get(owner.expect([&](Ref<Future> done) { runtime.initialize(*arena, std::move(done)); }));
+    };
+    initialize();
+    CHECK(setUps.load() == lanes);
+    std::vector<Handle> tasks;
+    tasks.reserve(200);
+    for (int i = 0; i < 200; ++i) tasks.push_back(owner.enqueue(*arena, parent, i));
+    for (int i = 0; i < 200; ++i) CHECK(owner.get(tasks[static_cast<size_t>(i)]) == i);
+    CHECK(owner.wait(owner.enqueue(*arena, die)).outcome == Outcome::LaneLost);
+    CHECK(owner.get(owner.enqueue(*arena, echo, 7)) == 7);
+    owner.get(owner.expect([&](Ref<Future> done) { runtime.close(*arena, std::move(done)); }));
+    // The dead lane's successor may not have been started yet, which the owner does only while it waits.
+    while (arena->crew.residents.load() > 0) owner.get(owner.adopt(owner.client().sleepFor(1ms, nullptr)));
+  }
 }
 
 }  // namespace ga::test

@@ -15,7 +15,7 @@ int64_t valueOf(const Message& message) {
 
 Result resultOf(int64_t value) { return {Outcome::Value, Message(std::as_bytes(std::span(&value, 1)))}; }
 
-Handle Thread::spawn(Function& function, int64_t argument, Client::Placement placement, uint8_t flags,
+Handle Thread::spawn(Function& function, int64_t argument, Client::Placement placement, TaskFlags flags,
                      Task::Extras extras) {
   placement.starter = task_;
   const Handle handle = client_.spawn(placement, {client_.nextId(), function, flags, resultOf(argument).message,
@@ -178,12 +178,12 @@ void Harness::startLane(int index) {
   lanes_.emplace_back([this, &lane] { Thread(*this, lane, &lane).runEventLoop(); });
 }
 
-void onEveryScheduler(const std::function<void(Harness&, Scheduler&)>& test) {
+void onEveryScheduler(const std::function<void(Harness&, Scheduler&)>& test, LanePool::Limits limits) {
   for (const bool inArena : {false, true}) {
     for (const int slots : {1, 2, 8}) {
       CAPTURE(inArena);
       CAPTURE(slots);
-      Harness harness(slots);
+      Harness harness(slots, limits);
       const Ref<Scheduler> arena = harness.runtime().makeArena({slots});
       test(harness, inArena ? *arena : harness.runtime().green());
     }

@@ -40,7 +40,7 @@ class Thread final : public ScriptThread {
   Client& client() { return client_; }
   Task* task() const { return task_; }
 
-  Handle spawn(Function& function, int64_t argument = 0, Client::Placement placement = {}, uint8_t flags = 0,
+  Handle spawn(Function& function, int64_t argument = 0, Client::Placement placement = {}, TaskFlags flags = 0,
                Task::Extras extras = {});
   Handle enqueue(Scheduler& scheduler, Function& function, int64_t argument = 0) {
     return spawn(function, argument, {nullptr, nullptr, &scheduler});
@@ -124,7 +124,7 @@ class Harness {
 };
 
 /// Runs `test` on the green scheduler and in an arena, each with 1, 2 and 8 slots.
-void onEveryScheduler(const std::function<void(Harness&, Scheduler&)>& test);
+void onEveryScheduler(const std::function<void(Harness&, Scheduler&)>& test, LanePool::Limits limits = {});
 
 /// Counts the threads that are inside a section, and remembers the most at once.
 class Occupancy {

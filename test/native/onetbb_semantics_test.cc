@@ -47,7 +47,7 @@ std::vector<Ref<Future>> makeFutures(size_t count) {
 
 int64_t echo(Thread& /*self*/, int64_t n) { return n; }
 
-constexpr auto kDedicated = static_cast<uint8_t>(TaskFlag::Dedicated);
+constexpr auto kDedicated = flagsOf(TaskFlag::Dedicated);
 
 }  // namespace
 

@@ -1,4 +1,8 @@
+#include <fcntl.h>
+
+#include "diagnostics/snapshot.h"
 #include "harness.h"
+#include "runner/loops.h"
 #include "runner/values.h"
 
 namespace ga::test {
@@ -59,9 +63,23 @@ void startNaps(ga_task* self, const ga_value* args) {
   for (int i = 0; i < args[0].as.number; ++i) ga_spawn(self, nap, nullptr, 0);
 }
 
-constexpr ga_declaration kTasks[]{
-    {"tree", tree, "number"}, {"send", send, "Channel"}, {"receive", receive, "number"},
-    {"loop", loop, "number"}, {"nap", nap, ""},          {"startNaps", startNaps, "number"}};
+/// Counts its range, sometimes after a sleep, and fails for the index that it is given.
+void countRange(ga_task* self, const ga_value* args) {
+  if (ga_id(self) % 8 == 0) ga_sleep(self, 0);
+  if (args[0].as.number <= args[2].as.number && args[2].as.number < args[1].as.number) ga_fail(self, "bad index");
+  ga_return(self, ga_number(args[1].as.number - args[0].as.number));
+}
+
+void add(ga_task* self, const ga_value* args) { ga_return(self, ga_number(args[0].as.number + args[1].as.number)); }
+
+constexpr ga_declaration kTasks[]{{"countRange", countRange, "number, number, number"},
+                                  {"add", add, "number, number"},
+                                  {"tree", tree, "number"},
+                                  {"send", send, "Channel"},
+                                  {"receive", receive, "number"},
+                                  {"loop", loop, "number"},
+                                  {"nap", nap, ""},
+                                  {"startNaps", startNaps, "number"}};
 constexpr ga_library kLibrary{GA_VERSION, std::size(kTasks), kTasks};
 
 Handle start(Harness& harness, Scheduler& scheduler, ga_function entry, double argument) {
@@ -96,6 +114,56 @@ TEST_CASE("100,000 native tasks all run, start no lane, and leave nothing behind
 TEST_CASE("native tasks block on channels") {
   onEveryScheduler(
       [](Harness& harness, Scheduler& scheduler) { CHECK(run(harness, scheduler, receive, 1000) == 200'000); });
+}
+
+TEST_CASE("oneTBB reduces with native bodies that block, and stops at a failure") {
+  for (const int slots : {1, 2, 8}) {
+    Harness harness(slots);
+    Libraries& libraries = harness.runtime().libraries();
+    const auto& functions = libraries.add(kLibrary, "test").byEntry;
+    Function& reduction = loopOver(libraries, "sum", *functions.at(countRange), functions.at(add));
+    Client& client = harness.owner().client();
+    for (const auto& [grain, bad] : {std::pair(0, -1), {7, -1}, {7, 500}}) {
+      std::vector<ga_value> values;
+      for (const int value : {0, 0, bad, 0, 2000, grain, 0}) values.push_back(ga_number(value));
+      Message arguments;
+      encodeValues(values, true, arguments);
+      const Result result = harness.owner().wait(
+          harness.owner().adopt(client.spawn({.needsArena = true}, {client.nextId(), reduction, 0, arguments})));
+      REQUIRE(result.outcome == (bad < 0 ? Outcome::Value : Outcome::Failed));
+      std::string text;
+      if (bad < 0) ValueReader(result.message).read(values[0], text);
+      CHECK((bad >= 0 || values[0].as.number == 2000));
+    }
+  }
+}
+
+TEST_CASE("snapshots, statistics and traces disturb no running task") {
+  onEveryScheduler([](Harness& harness, Scheduler& scheduler) {
+    Function* nested = nullptr;
+    nested = &harness.define([&](Thread& self, int64_t depth) -> int64_t {
+      if (depth == 0) return 1;
+      const Handle left = self.spawn(*nested, depth - 1);
+      return self.get(self.spawn(*nested, depth - 1)) + self.get(left);
+    });
+    std::atomic<bool> done{false};
+    std::thread onlooker([&] {
+      LanePool& pool = harness.runtime().pool();
+      for (; !done.load(); pool.stopTrace()) {
+        pool.startTrace(makeRef<TraceFile>(open("/dev/null", O_WRONLY | O_CLOEXEC)));
+        const Snapshot snapshot = Snapshot::take(harness.runtime());
+        CHECK(toText(snapshot).starts_with("green-arena: "));
+        CHECK(toDot(snapshot).starts_with("digraph"));
+        CHECK(pool.stats(nullptr).utilization <= 1);
+      }
+    });
+    const Handle tasks = harness.owner().enqueue(scheduler, *nested, 9);
+    CHECK(run(harness, scheduler, tree, 5000) == 5000);
+    CHECK(run(harness, scheduler, receive, 200) == 40'000);
+    CHECK(harness.owner().get(tasks) == 512);
+    done.store(true);
+    onlooker.join();
+  });
 }
 
 TEST_CASE("native loops are preempted, and other tasks run among them") {

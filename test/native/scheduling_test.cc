@@ -34,7 +34,7 @@ TEST_CASE("as many tasks as there are slots run at once, even of a function know
 }
 
 TEST_CASE("synchronous, async and blocking tasks together stay within the slots") {
-  onEveryScheduler([](Harness& harness, Scheduler& scheduler) {
+  const auto check = [](Harness& harness, Scheduler& scheduler) {
     Occupancy occupancy;
     const Body visit = [&](Thread&, int64_t n) {
       occupancy.visit();
@@ -53,7 +53,9 @@ TEST_CASE("synchronous, async and blocking tasks together stay within the slots"
     for (size_t i = 0; i < handles.size(); ++i) REQUIRE(owner.get(handles[i]) == i);
     CHECK(occupancy.most() <= scheduler.slots());
     CHECK(harness.runtime().pool().stats(&scheduler).suspensions > 0);
-  });
+  };
+  // A task that is preempted in the middle of its visit would still be counted.
+  onEveryScheduler(check, {.quantum = 1h});
 }
 
 TEST_CASE("no wake-up is lost as lanes fall asleep") {
@@ -123,7 +125,7 @@ TEST_CASE("tasks fail instead of hanging when every lane is tied up") {
   Harness harness(1, {.maxLanes = 2, .stallTimeout = 200ms});
   Function* nest = nullptr;
   nest = &harness.define([&](Thread& self, int64_t depth) -> int64_t {
-    const Handle child = self.spawn(*nest, depth + 1, {}, static_cast<uint8_t>(TaskFlag::Dedicated));
+    const Handle child = self.spawn(*nest, depth + 1, {}, flagsOf(TaskFlag::Dedicated));
     return depth == 0 ? self.get(child) : static_cast<int64_t>(self.wait(child).outcome);
   });
   CHECK(harness.owner().get(harness.owner().spawn(*nest, 0)) == static_cast<int64_t>(Outcome::Limit));

@@ -1,5 +1,5 @@
 // Graphs of dependent tasks, all built before any may start: graphs.js "SHAPE SIZE". Prints whether the
-// result is right, the seconds and the peak MB.
+// result is right, and the MB in use when the graph is built or has ended.
 const { AsyncValue, Completer, spawn } = require('green-arena');
 const { addModulo, mix } = require('../tasks/waiting');
 
@@ -41,4 +41,7 @@ const shapes = {
   },
 };
 
-void shapes[shape]().then((right) => console.log(right, process.uptime(), process.resourceUsage().maxRSS / 1024));
+// Not maxRSS, which on Linux is at least the size of the process that started this one.
+const checking = shapes[shape]();
+const whenBuilt = process.memoryUsage.rss();
+void checking.then((right) => console.log(right, Math.max(whenBuilt, process.memoryUsage.rss()) / 2 ** 20));

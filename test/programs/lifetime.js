@@ -1,6 +1,5 @@
 // Programs that end in different ways. The argument names one.
 const { once } = require('node:events');
-const { readdirSync } = require('node:fs');
 const { setTimeout } = require('node:timers/promises');
 const { Worker, isMainThread, workerData } = require('node:worker_threads');
 const {
@@ -19,8 +18,10 @@ const {
   wait,
 } = require('green-arena');
 const { reaches, sharedInts } = require('../support/schedulers');
+const { countThreads } = require('../support/threads');
 const { add, awaitFor, count, echoLater, fail, failLater, gather, meet, waitFor } = require('../tasks/basic');
 const channels = require('../tasks/channels');
+const { countUntil } = require('../tasks/endless');
 const { respawnUntil } = require('../tasks/scheduling');
 
 const say = task(module, async (text) => console.log(await setTimeout(50, text)));
@@ -33,6 +34,14 @@ const catchDetached = task(module, () => {
   while (failing.state === 'pending') wait(spawn(echoLater, 0));
   wait(spawn(echoLater, 0, 50));
   return failing.catch((error) => error.message);
+});
+const feed = task(module, (channel) => {
+  for (;;) wait(channel.send('done'));
+});
+const relayFromArena = task(module, function* () {
+  const channel = new Channel();
+  void new Arena().enqueue(feed, channel);
+  yield* channel;
 });
 const exitLane = task(module, () => process.exit(9));
 const throwInTimer = task(module, () => new Promise(() => globalThis.setTimeout(fail.fn, 1, 'from a timer')));
@@ -53,8 +62,6 @@ async function getStuck(flags) {
   }
 }
 
-const countThreads = () => readdirSync('/proc/self/task').length;
-
 const scenarios = {
   unawaited: () => void spawn(say, 'done'),
   'unawaited in an arena': () => void new Arena().enqueue(say, 'done'),
@@ -70,6 +77,27 @@ const scenarios = {
   },
   async 'stream that is left'() {
     for await (const value of stream(channels.count, sharedInts(2))) if (value === 1) break;
+    console.log('done');
+  },
+  async 'unread stream beside a failure'() {
+    globalThis.unread = stream(channels.count, sharedInts(2));
+    console.log(await spawn(fail, 'done').catch((error) => error.message));
+  },
+  async 'stream that is left unread with a child in an arena'() {
+    globalThis.unread = stream(relayFromArena)[Symbol.asyncIterator]();
+    console.log((await globalThis.unread.next()).value);
+  },
+  /** Each round gives the process a chance to end between the last member's result and the join's. */
+  async 'joins of groups'() {
+    for (let i = 0; i < 200; i++) {
+      const group = new TaskGroup();
+      void group.run(echoLater, 0, 1);
+      await group.join();
+    }
+    console.log('done');
+  },
+  async 'ends of streams'() {
+    for (let i = 0; i < 200; i++) for await (const value of stream(channels.count, sharedInts(2), 1)) void value;
     console.log('done');
   },
   'timer left on a lane': () => wait(spawn(leaveTimer)),
@@ -92,6 +120,14 @@ const scenarios = {
   'process.exit while lanes start'() {
     for (let i = 0; i < 10; i++) void spawn(add, 1, 2);
     process.exit(7);
+  },
+  /** The setters run while the addon fills in its exports. */
+  async 'thread that ends while the addon loads'() {
+    for (const name of ['noteAwait', 'makeArena']) {
+      const code = `Object.defineProperty(Object.prototype, '${name}', { set: () => process.exit(3) });
+        require(${JSON.stringify(require.resolve('green-arena'))});`;
+      console.log(await new Promise((resolve) => new Worker(code, { eval: true }).on('exit', resolve)));
+    }
   },
   async 'terminated owner'() {
     const flags = sharedInts();
@@ -126,7 +162,8 @@ const scenarios = {
   },
   async 'stream never read'() {
     const { failed } = stats();
-    stream(channels.count, sharedInts(2), 1, 'dropped?');
+    // A stream that is collected is cancelled, and so might never get as far as failing.
+    globalThis.unread = stream(channels.count, sharedInts(2), 1, 'dropped?');
     while (stats().failed === failed) await setTimeout(1);
     await setTimeout(1);
   },
@@ -155,6 +192,14 @@ const scenarios = {
     const arrived = sharedInts();
     await Promise.all(Array.from({ length: 7 }, () => spawn(gather.with({ dedicated: true }), arrived, 7)));
     clearInterval(heartbeat);
+  },
+  async 'reserve of lanes beside a loop'() {
+    init({ workers: 2, maxLanes: 8 });
+    const [arrived, stop] = [sharedInts(), sharedInts()];
+    const long = spawn(countUntil, stop, sharedInts(), 0);
+    await Promise.all(Array.from({ length: 6 }, () => spawn(gather.with({ dedicated: true }), arrived, 6)));
+    Atomics.store(stop, 0, 1);
+    await long;
   },
   async 'one lane, two schedulers'() {
     init({ workers: 1, maxLanes: 1 });

@@ -1,9 +1,9 @@
 // Programs with native tasks. The argument names one, and after a colon the library.
-const { readdirSync } = require('node:fs');
 const { setTimeout } = require('node:timers/promises');
 const { Worker, workerData } = require('node:worker_threads');
 const { init, loadNative, shutdown, spawn, stats, wait } = require('green-arena');
 const { reaches, sharedInts } = require('../support/schedulers');
+const { countThreads } = require('../support/threads');
 
 const [scenario, library] = process.argv[2].split(':');
 const tasks = loadNative(library);
@@ -61,13 +61,13 @@ const scenarios = {
   },
   async restart() {
     await require('node:fs/promises').stat('.');
-    const before = readdirSync('/proc/self/task').length;
+    const before = countThreads();
     for (const workers of [1, 3]) {
       init({ workers });
       const flags = sharedInts(2);
       void spawn(tasks.startNaps, flags, 10, 100);
       await shutdown();
-      console.log(flags[1], readdirSync('/proc/self/task').length - before);
+      console.log(flags[1], countThreads() - before);
     }
   },
 };

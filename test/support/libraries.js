@@ -5,7 +5,10 @@ const { basename, join, resolve } = require('node:path');
 const { includeDir } = require('green-arena');
 
 const folder = mkdtempSync(join(tmpdir(), 'green arena é-'));
-afterAll(() => rmSync(folder, { recursive: true }));
+const removeFolder = () => rmSync(folder, { recursive: true });
+// The soak runs without jest.
+if (typeof afterAll === 'function') afterAll(removeFolder);
+else process.on('exit', removeFolder);
 
 /** Builds a library with one command, from a file of test/libraries or any other, and returns its path. */
 exports.compile = (source) => {

@@ -5,12 +5,12 @@ const { dirname, join } = require('node:path');
 
 const root = join(__dirname, '..', '..');
 /** Only the way out of a hang. */
-const TIMEOUT_MS = 100_000;
+const TIMEOUT_MS = 300_000;
 
-function runNode(args, cwd = root) {
+function runNode(args, cwd = root, node = process.execPath) {
   return new Promise((resolve) => {
     const options = { cwd, timeout: TIMEOUT_MS, killSignal: 'SIGKILL', maxBuffer: 2 ** 28 };
-    execFile(process.execPath, args, options, (error, stdout, stderr) =>
+    execFile(node, args, options, (error, stdout, stderr) =>
       resolve({ code: error ? (error.signal ?? error.code) : 0, stdout, stderr }),
     );
   });

@@ -53,3 +53,8 @@ exports.deferAndDie = task(module, (group, counter) => {
   group.defer(count, counter);
   process.exit(1);
 });
+
+exports.enterWithHelp = task(module, () => {
+  exports.enter.fn();
+  return spawn(add, 1, 2);
+});

@@ -79,6 +79,12 @@ exports.nap = task(module, (log, ms, entry = ms) => {
   return threadId;
 });
 
+exports.napUntil = task(module, (gate, woken) => {
+  do wait(sleep(10));
+  while (Atomics.load(gate, 0) === 0);
+  Atomics.add(woken, 0, 1);
+});
+
 exports.napAsync = task(module, async (log, ms, entry = ms) => {
   await sleep(ms);
   note(log, entry);
@@ -87,6 +93,12 @@ exports.napAsync = task(module, async (log, ms, entry = ms) => {
 exports.yieldUntil = task(module, (counter, count) => {
   Atomics.add(counter, 0, 1);
   while (Atomics.load(counter, 0) < count) wait(yieldNow());
+});
+
+/** With a count of 0 it only teaches the scheduler that it is lengthy. */
+exports.lengthyYieldUntil = task(module, (counter, count) => {
+  if (count > 0) exports.yieldUntil.fn(counter, count);
+  else for (const end = performance.now() + 40; performance.now() < end;);
 });
 
 exports.yieldUntilAsync = task(module, async (counter, count) => {

@@ -7,20 +7,37 @@ const { expect } = require('../timing.cjs');
 
 const oneAtATime = pools.filter((name) => !/\/(2|64|Infinity)$/.test(name));
 
+async function minifyThree(contender, threads) {
+  const sources = join(dirname(require.resolve('three')), '..', 'src');
+  const names = readdirSync(sources, { recursive: true }).filter((name) => name.endsWith('.js'));
+  const files = names.sort().map((name) => join(sources, name));
+  const minify = (await start(contender, threads)).method('minify');
+  const outputs = await (contender.endsWith('parallelMap')
+    ? minify(files)
+    : Promise.all(files.map((file) => minify(file))));
+  return require('node:crypto').createHash('sha256').update(outputs.join('\0')).digest('hex');
+}
+
 exports['coarse work'] = {
   unit: 'ms',
   target: 1 / 1.05,
   rounds: 3,
-  ours: ['green-arena'],
+  ours: ['green-arena', 'green-arena parallelMap'],
   peers: pools.filter((name) => !name.endsWith('/64')),
   /** Timed from outside, from cold to exit. All contenders have to give the same digest. */
   wholeProcess: true,
+  measure: minifyThree,
+};
+
+exports.memory = {
+  unit: 'MB at the peak',
+  target: 1 / 1.2,
+  rounds: 3,
+  ours: ['green-arena', 'green-arena parallelMap'],
+  peers: ['piscina/1'],
   async measure(contender, threads) {
-    const sources = join(dirname(require.resolve('three')), '..', 'src');
-    const files = readdirSync(sources, { recursive: true }).filter((name) => name.endsWith('.js'));
-    const minify = (await start(contender, threads)).method('minify');
-    const outputs = await Promise.all(files.sort().map((name) => minify(join(sources, name))));
-    return require('node:crypto').createHash('sha256').update(outputs.join('\0')).digest('hex');
+    await minifyThree(contender, threads);
+    return process.resourceUsage().maxRSS / 1024;
   },
 };
 

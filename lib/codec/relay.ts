@@ -1,0 +1,81 @@
+// Carries parcels between threads, by way of the owner. native/lane/relay.h has the protocol.
+import { MessageChannel, receiveMessageOnPort, type MessagePort, type Transferable } from 'node:worker_threads';
+import { withCode } from '../errors';
+import { terms } from '../lane/terms';
+import { structuredClone } from '../loading/sandbox';
+import { awaitTermination, native } from '../native/connection';
+
+interface Letter {
+  id: number;
+  /** Undefined if they have been moved on. */
+  objects?: object[];
+  /** Those of them that cannot be copied. */
+  moving: Transferable[];
+}
+
+/** The owner's: its end of each lane's channel, and the parcels that some message still names. */
+const ports = new Map<number, MessagePort>();
+const kept = new Map<number, Letter>();
+
+const receive = (port: MessagePort): Letter | undefined => receiveMessageOnPort(port)?.message as Letter | undefined;
+
+function drain(port: MessagePort): void {
+  for (let letter; (letter = receive(port));) kept.set(letter.id, letter);
+}
+
+/** Returns the lane's end, and what to call once the lane has ended. */
+export function openRelay(lane: number): { port: MessagePort; close: () => void } {
+  const { port1, port2 } = new MessageChannel();
+  // The lane before it in this seat may have gone unnoticed, while the owner was blocked.
+  const closeCurrent = (): void => {
+    const port = ports.get(lane);
+    if (port) drain(port);
+    port?.close();
+    ports.delete(lane);
+  };
+  closeCurrent();
+  ports.set(lane, port1);
+  return {
+    port: port2,
+    close: () => {
+      if (ports.get(lane) === port1) closeCurrent();
+    },
+  };
+}
+
+/** What can be copied stays for further readers. */
+function handOut(id: number, forGood: boolean): Letter {
+  if (!kept.has(id)) ports.forEach(drain);
+  const letter = kept.get(id) ?? { id, moving: [] };
+  if (forGood || letter.moving.length > 0) kept.delete(id);
+  return letter;
+}
+
+export function relayParcel(lane: number, id: number): void {
+  const letter = handOut(id, lane < 0);
+  if (lane >= 0) ports.get(lane)?.postMessage(letter, letter.moving);
+  // Their other ends learn that nobody is there.
+  else for (const unread of letter.moving) (unread as { close?: () => unknown }).close?.();
+}
+
+export function postParcel(id: number, objects: object[], toMove: object[]): void {
+  const letter: Letter = { id, objects, moving: toMove as Transferable[] };
+  if (terms) terms.relay.postMessage(letter, letter.moving);
+  else kept.set(id, structuredClone(letter, { transfer: letter.moving }));
+}
+
+function order(port: MessagePort, id: number): Letter {
+  if (!native.orderParcel(id)) awaitTermination();
+  for (;;) {
+    const letter = receive(port) ?? { id, moving: [] };
+    if (letter.id === id) return letter;
+  }
+}
+
+export function fetchParcel(id: number): object[] {
+  const { objects, moving } = terms ? order(terms.relay, id) : handOut(id, false);
+  if (objects) return terms || moving.length > 0 ? objects : structuredClone(objects);
+  const message =
+    'A port or stream in this value has been moved to an earlier reader of it. Send it to one task, as an argument or through a Channel';
+  throw withCode(new TypeError(message), 'ERR_ALREADY_MOVED');
+}

@@ -1,0 +1,82 @@
+// A Worker inherits its process's variables and Node's options, which is usually what a lane needs. But a test
+// under jest changes only a copy of the variables. And Node looks for preloads, as they do for their own
+// settings, in the current folder, which the program may have left. Then the lane runs them itself.
+import { createRequire, register } from 'node:module';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Worker, type WorkerOptions } from 'node:worker_threads';
+import { importFrom } from '../loading/import-from';
+
+/** What a lane has to set up by itself. */
+export interface Environment {
+  variables: NodeJS.ProcessEnv;
+  folder?: string;
+  preloads: string[];
+}
+
+const PRELOAD = /^--(require|import|loader)=(.*)/s;
+const SYNONYMS: Record<string, string | undefined> = {
+  '-r': '--require',
+  '-C': '--conditions',
+  '--experimental-loader': '--loader',
+};
+
+/** Those of NODE_OPTIONS and of the command line, each as `--name` or `--name=value`. */
+export function nodeOptions(): string[] {
+  const words = process.env.NODE_OPTIONS?.match(/(?:[^ "]|"(?:\\.|[^"\\])*")+/g) ?? [];
+  const options: string[] = [];
+  for (const word of [...words.map((quoted) => quoted.replace(/\\(.)|"/g, '$1')), ...process.execArgv]) {
+    if (word.startsWith('-')) options.push(word.replace(/^[^=]+/, (name) => SYNONYMS[name] ?? name));
+    else options.push(`${options.pop() ?? ''}=${word}`);
+  }
+  return options;
+}
+
+/** Node has no list of the options that hold for a whole process, but names them when it refuses a Worker. */
+function forWorker(options: string[]): string[] {
+  let refused: string[] = [];
+  try {
+    new Worker(__filename, { execArgv: ['--certainly-refused', ...options] });
+  } catch (error) {
+    refused = (error as Error).message.split(/[:,] /);
+  }
+  return options.filter(
+    (option) => !refused.includes(option) && !/^(-[ep]|--eval|--print|--input-type)\b/.test(option),
+  );
+}
+
+/** The owner's side. With a folder, the lane runs the preloads as from there. */
+export function describeEnvironment(folder: string | undefined): { options?: WorkerOptions; environment: Environment } {
+  const variables = { ...process.env };
+  if (folder === undefined) return { environment: { variables, preloads: [] } };
+  const all = nodeOptions();
+  const execArgv = forWorker(all.filter((option) => !PRELOAD.test(option)));
+  return {
+    options: { execArgv, env: { ...variables, NODE_OPTIONS: '' } },
+    environment: { variables, folder, preloads: all.filter((option) => PRELOAD.test(option)) },
+  };
+}
+
+async function runPreloads(folder: string, preloads: string[]): Promise<void> {
+  const from = join(folder, 'preloads');
+  const named = (kind: string): string[] =>
+    preloads.filter((option) => option.startsWith(`--${kind}=`)).map((option) => option.replace(PRELOAD, '$2'));
+  for (const specifier of named('require')) createRequire(from)(specifier);
+  for (const specifier of named('loader')) register(specifier, pathToFileURL(from));
+  for (const specifier of named('import')) await importFrom(from, specifier);
+}
+
+/** The lane's side, before it loads its first module. */
+export async function adoptEnvironment({ variables, folder, preloads }: Environment): Promise<void> {
+  for (const name of Object.keys(process.env)) if (!(name in variables)) Reflect.deleteProperty(process.env, name);
+  Object.assign(process.env, variables);
+  if (folder === undefined) return;
+  // A Worker cannot change the folder.
+  const cwd = process.cwd.bind(process);
+  process.cwd = () => folder;
+  try {
+    await runPreloads(folder, preloads);
+  } finally {
+    process.cwd = cwd;
+  }
+}

@@ -1,0 +1,39 @@
+import type { Channel } from '../channel';
+import type { TaskDefinition } from '../task';
+import type { AnyFunction } from '../task-function';
+import type { Pacer } from './pacer';
+
+/** One call of parallelFor, parallelReduce or parallelMap. It is the first value on the loop's shelf. */
+export interface Job {
+  body: TaskDefinition;
+  combine?: TaskDefinition;
+  args: unknown[];
+  begin: number;
+  end: number;
+  grain?: number;
+  /** Most pieces at once. */
+  window?: number;
+  /** How long the same loop has just taken, if it is small. */
+  lastMs?: number;
+  /** The range counts items, which follow on the shelf, and after them their results. */
+  isMap?: boolean;
+  /** Is told how many items each chunk had. */
+  progress?: Channel<number>;
+  /** A lane adds this to its own copy. */
+  share?: Share;
+}
+
+/** What one lane keeps for a loop. */
+export interface Share {
+  pacer: Pacer;
+  body: AnyFunction;
+  combine: AnyFunction | undefined;
+  child: TaskDefinition | undefined;
+}
+
+export const FIRST_ITEM = 1;
+export const firstResult = ({ end }: Job): number => FIRST_ITEM + end;
+
+/** Otherwise each call has to be a task of its own. */
+export const isCalledInPlace = ({ source, options }: TaskDefinition): boolean =>
+  !source.isNative && options.timeout === undefined && !options.dedicated;

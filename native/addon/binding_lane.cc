@@ -1,0 +1,45 @@
+// The calls for running tasks, and for the lane that runs them.
+
+#include "addon/arguments.h"
+#include "addon/binding.h"
+#include "addon/output.h"
+
+namespace ga {
+
+void Binding::exportRunning(Napi::Object exports) {
+  const auto running = [this](Napi::Value handle) -> Task& { return client_.running(toInt(handle)); };
+  exportCall(exports, "markLoaded", [this](Arguments info) { client_.markLoaded(client_.function(toInt(info[0]))); });
+  exportCall(exports, "nameOf", [running](Arguments info) { return text(info, running(info[0]).name()); });
+  exportCall(exports, "startTimeout", [running](Arguments info) { running(info[0]).startTimeout(); });
+  exportCall(exports, "isCancelled",
+             [running](Arguments info) { return boolean(info, running(info[0]).isCancelled()); });
+  exportCall(exports, "watchCancellation", [this, running](Arguments info) {
+    return expect(info, makeRef<Future>(), Interest::Passive,
+                  [&](const Ref<Future>& watcher) { running(info[0]).watchCancellation(watcher); });
+  });
+  exportCall(exports, "takeDependency", [this, running](Arguments info) {
+    resetIncoming();
+    putIncoming(kNoHandle, running(info[0]).takeDependency(static_cast<size_t>(toInt(info[1]))));
+  });
+  exportCall(exports, "refusal", [this](Arguments info) { return text(info, client_.refusal()); });
+}
+
+void Binding::exportLane(Napi::Object exports) {
+  exportCall(exports, "hold", [this](Arguments info) { lane_->setHold(static_cast<Hold>(toInt(info[0]))); });
+  exportCall(exports, "isResident", [this](Arguments info) { return boolean(info, lane_->isResident()); });
+  exportCall(exports, "wearOut", [this](Arguments) { lane_->wearOut(); });
+  exportCall(exports, "orderParcel", [this](Arguments info) {
+    return boolean(info, lane_->orderParcel(static_cast<uint64_t>(toDouble(info[0]))));
+  });
+  exportCall(exports, "write", [this](Arguments info) {
+    const auto bytes = info[1].As<Napi::Buffer<std::byte>>();
+    return number(info,
+                  writeWhole(toInt(info[0]), {bytes.Data(), bytes.Length()}, [this] { return thread_.isStopping(); }));
+  });
+  exportCall(exports, "setCauseOfDeath", [this](Arguments info) {
+    client_.setCauseOfDeath(toText(info[0]));
+    return boolean(info, client_.hasRunning());
+  });
+}
+
+}  // namespace ga

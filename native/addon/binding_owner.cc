@@ -1,0 +1,39 @@
+// The calls that only the owner has.
+
+#include "addon/arguments.h"
+#include "addon/binding.h"
+
+namespace ga {
+
+void Binding::exportOwner(Napi::Object exports) {
+  exportCall(exports, "start", [this](Arguments info) {
+    const auto given = info[0].As<Napi::Object>();
+    Runtime::Options options;
+    options.workers = toInt(given.Get("workers"));
+    options.limits.maxLanes = toInt(given.Get("maxLanes"));
+    options.limits.idleTimeout = fromMilliseconds(toDouble(given.Get("idleTimeout")));
+    options.stackSize = static_cast<size_t>(toDouble(given.Get("stackSize")));
+    options.limits.quantum = fromMilliseconds(toDouble(given.Get("quantum")));
+    options.isChosen = given.Get("isChosen").ToBoolean();
+    options.limits.maxQueued = static_cast<size_t>(toDouble(given.Get("maxQueued")));
+    return Napi::Boolean::New(info.Env(), runtime_->start(options));
+  });
+  exportCall(exports, "shutDown", [this](Arguments info) {
+    std::optional<Duration> timeout;
+    if (info[0].IsNumber()) timeout = fromMilliseconds(toDouble(info[0]));
+    return expect(info, makeRef<Request>(Request::Manner{.mustBeObserved = true}), Interest::KeepsAlive,
+                  [&](const Ref<Future>& future) { runtime_->owner().shutDown(future, timeout); });
+  });
+  exportCall(exports, "failToStart",
+             [this](Arguments info) { runtime_->pool().failToStart(toInt(info[0]), toText(info[1])); });
+  exportCall(exports, "prepareForExit", [this](Arguments) { runtime_->prepareForExit(); });
+  // Each comes back as a new future that has failed in the same way.
+  exportCall(exports, "takeFailures", [this](Arguments info) {
+    return array(info, runtime_->failures().take(info[0].ToBoolean()), [&](const Ref<Future>& failure) {
+      return expect(info, makeRef<Future>(), Interest::KeepsAlive,
+                    [&](const Ref<Future>& copy) { copy->settle(failure->result()); });
+    });
+  });
+}
+
+}  // namespace ga

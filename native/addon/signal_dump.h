@@ -1,0 +1,29 @@
+#pragma once
+
+#include <uv.h>
+
+#include <thread>
+
+#include "core/ref.h"
+
+namespace ga {
+
+class Runtime;
+
+/// While it lives, prints a snapshot at each signal. It has a thread and an event loop of its own, so it needs
+/// no other thread to be free, and libuv still passes the signal to the program's listeners.
+class SignalDump final : public Shared {
+ public:
+  SignalDump(Runtime& runtime, int signal);
+  ~SignalDump() override;
+
+ private:
+  Runtime& runtime_;
+  uv_loop_t loop_{};
+  uv_signal_t signal_{};
+  uv_async_t stop_{};
+  std::atomic<bool> isStopping_{false};
+  std::thread thread_;
+};
+
+}  // namespace ga

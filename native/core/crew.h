@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+
+#include "core/clock.h"
+#include "core/cpu.h"
+
+namespace ga {
+
+/// Who is taking a scheduler's tasks. The dispatcher keeps these.
+struct Crew {
+  static constexpr int kUnlimited = 1 << 20;
+  /// Threads that take any task, and hold a slot or have asked for one.
+  std::atomic<int> serving{0};
+  /// Those of them that have found no work, and sleep with their slots.
+  std::atomic<int> napping{0};
+  /// Threads that are past their quantum, or expected to be. They count neither as serving nor as sharing.
+  std::atomic<int> overrunning{0};
+  /// How many more threads may begin a lengthy task, and whether one may take another thread's children.
+  std::atomic<int> roomForLengthy{kUnlimited};
+  std::atomic<bool> maySteal{true};
+  /// Threads with pending async tasks, which take only more of those.
+  std::atomic<int> sharing{0};
+  /// Those of them that sleep until they are told of new work.
+  std::atomic<int> listening{0};
+  /// Threads that are blocked in a wait, or belong to one task.
+  std::atomic<int> tied{0};
+  /// Those of them that are in a chore. Each keeps its place, or its successor would only block in the same chore.
+  std::atomic<int> tiedInChores{0};
+  /// Threads that serve no other scheduler, whatever they are doing.
+  std::atomic<int> residents{0};
+  /// Guarded by the dispatcher's lock: they are to end, and since when all have been tied with children queued.
+  bool isDisbanded = false;
+  Time stalledSince = kNever;
+  /// One of its residents has begun a wait, and they have not been asked to help since.
+  std::atomic<bool> isRescueDue{false};
+  /// Carriers that hold a slot or wait for one, and those of them that wait.
+  std::atomic<int> carriers{0};
+  std::atomic<int> readyCarriers{0};
+  /// Threads that have a carrier, parked or not.
+  std::atomic<int> engineUsers{0};
+  /// Serving threads that are about to look at the queues.
+  alignas(kCacheLine) std::atomic<int> searching{0};
+  /// Threads that are inside a task which is not brief.
+  std::atomic<int> onLongTasks{0};
+
+  int engaged() const { return serving.load() + sharing.load() + tied.load(); }
+};
+
+}  // namespace ga

@@ -1,0 +1,16 @@
+#pragma once
+
+// The native tasks behind parallelFor and parallelReduce with native bodies, and behind parallelSort.
+
+#include "runner/library.h"
+
+namespace ga {
+
+/// Only for arenas. It takes the body's arguments, then the range's begin, end and grain (0 for none), and the
+/// position at which the body takes its begin and end. `combine` is null for parallelFor.
+Function& loopOver(Libraries& libraries, const std::string& name, Function& body, Function* combine);
+
+/// It takes an array of that type.
+Function& sortOf(Libraries& libraries, ga_type type);
+
+}  // namespace ga

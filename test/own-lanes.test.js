@@ -1,0 +1,209 @@
+const { setTimeout } = require('node:timers/promises');
+const {
+  Arena,
+  Completer,
+  DeadlockError,
+  LaneLostError,
+  init,
+  partial,
+  shutdown,
+  spawn,
+  stats,
+  wait,
+} = require('green-arena');
+const { reaches, sharedInts, times } = require('./support/schedulers');
+const { add, awaitFor, echoLater, fib, gather, meet, waitFor, whichThread } = require('./tasks/basic');
+const { loop } = require('./tasks/endless');
+const tasks = require('./tasks/state');
+
+const lanesFallTo = async (count, arena) => {
+  while (stats(arena).lanes > count) await setTimeout(1);
+};
+
+afterEach(() => shutdown());
+
+describe('an arena with its own lanes', () => {
+  test('has that many, which serve nothing else and end when it closes', async () => {
+    const arena = new Arena({ lanes: 3 });
+    await arena.initialize();
+    expect([arena.maxConcurrency, stats(arena).lanes]).toEqual([3, 3]);
+    const arrived = sharedInts();
+    const own = new Set(await Promise.all(times(3, () => arena.enqueue(meet, arrived, 3))));
+    const later = await Promise.all(times(300, () => arena.enqueue(whichThread)));
+    const others = await Promise.all(times(300, () => spawn(whichThread)));
+    expect([own.size, later.every((id) => own.has(id)), others.some((id) => own.has(id))]).toEqual([3, true, false]);
+    await arena.close();
+    await lanesFallTo(0, arena);
+  });
+
+  test('runs a child that its waiter left to another lane, once that one waits too', async () => {
+    const [arena, completer, arrived] = [new Arena({ lanes: 2 }), new Completer(), sharedInts()];
+    await arena.initialize();
+    const both = [tasks.leaveChildAndWait, tasks.waitOnceParked].map((task) => arena.enqueue(task, completer, arrived));
+    expect((await Promise.all(both))[1]).toBe('released');
+  });
+
+  test('runs no task after a setup that has thrown, though its child has not ended', async () => {
+    const gate = sharedInts();
+    const arena = new Arena({ lanes: 1, setup: partial(tasks.setUpAndLeave, { other: new Arena(), meet, gate }) });
+    await expect(arena.enqueue(add, 1, 2)).rejects.toThrow('half done');
+    Atomics.add(gate, 0, 1);
+  });
+
+  test('keeps its state while other lanes retire and are recycled', async () => {
+    init({ idleTimeout: 1, recycleAbove: 1 });
+    const arena = new Arena({ lanes: 1 });
+    await arena.enqueue(tasks.append, 'kept');
+    await spawn(add, 1, 2);
+    await lanesFallTo(1);
+    expect(await arena.enqueue(tasks.readLog)).toEqual(['kept']);
+  });
+
+  test('of a library leaves its host free to call init, once, and keeps its state', async () => {
+    const arena = new Arena({ lanes: 1 });
+    const pending = arena.enqueue(tasks.append, 'kept');
+    init({ workers: 5 });
+    expect(() => init()).toThrow('already running');
+    await pending;
+    expect([new Arena().maxConcurrency, await arena.enqueue(tasks.readLog)]).toEqual([5, ['kept']]);
+  });
+
+  test('starts tasks in the order they were sent, async or not, from a thread or a task', async () => {
+    const arena = new Arena({ lanes: 1 });
+    await Promise.all(times(200, (i) => arena.enqueue(i % 3 ? tasks.append : tasks.appendAsync, i)));
+    await spawn(
+      tasks.appendAll,
+      arena,
+      times(200, (i) => 200 + i),
+    );
+    expect(await arena.enqueue(tasks.readLog)).toEqual(times(400, (i) => i));
+  });
+
+  test('runs synchronous tasks, even ones that wait, beside pending async ones', async () => {
+    const arena = new Arena({ lanes: 1 });
+    const arrived = sharedInts();
+    const pending = times(5, () => arena.enqueue(gather, arrived, 6));
+    await reaches(arrived, 5);
+    expect(await Promise.all([arena.enqueue(fib, 12), arena.enqueue(tasks.pause)])).toEqual([144, 1]);
+    Atomics.add(arrived, 0, 1);
+    await Promise.all(pending);
+  });
+
+  test.each([1, 2, 8])('finishes nested waits and awaits with %i', async (lanes) => {
+    const arena = new Arena({ lanes });
+    expect(await Promise.all(times(10, () => arena.enqueue(fib, 14)))).toEqual(times(10, () => 377));
+    expect(await arena.enqueue(awaitFor, waitFor, add, 1, 2)).toBe(3);
+    expect(await arena.enqueue(tasks.waitForImport)).toBe('b');
+  });
+
+  test('refuses a wait that needs the lane which it blocks', async () => {
+    const waiting = new Arena({ lanes: 1 }).enqueue(waitFor, echoLater, 1);
+    await expect(waiting).rejects.toThrow(DeadlockError);
+    await expect(waiting).rejects.toThrow('more lanes');
+  });
+
+  test.each(['helpAfterGate', 'helpAfterGateAsync'])(
+    'runs the child of %s after it has abandoned a task',
+    async (name) => {
+      const [arena, gate] = [new Arena({ lanes: 1 }), sharedInts()];
+      const hanging = arena.enqueue(tasks.hang.with({ grace: 0 }));
+      const parent = arena.enqueue(tasks[name], gate, add);
+      await reaches(gate);
+      hanging.cancel();
+      await expect(hanging).rejects.toMatchObject({ name: 'AbortError' });
+      Atomics.add(gate, 0, 1);
+      expect(await parent).toBe(42);
+    },
+  );
+
+  test('takes the seats of idle lanes when there are no others', async () => {
+    init({ workers: 2, maxLanes: 2 });
+    await new Arena().initialize();
+    expect(await new Arena({ lanes: 2 }).enqueue(add, 1, 2)).toBe(3);
+    expect(stats().lanes).toBeLessThanOrEqual(2);
+  });
+});
+
+describe('a stateful lane that dies', () => {
+  const makeWorker = (counters) => new Arena({ lanes: 1, setup: partial(tasks.setUp, counters) });
+
+  test('fails the running task, and is set up again for those in the queue', async () => {
+    const counters = sharedInts(2);
+    const arena = makeWorker(counters);
+    const [, died, log] = await Promise.allSettled([
+      arena.enqueue(tasks.append, 'lost'),
+      arena.enqueue(tasks.exit),
+      arena.enqueue(tasks.readLog),
+    ]);
+    expect([died.reason instanceof LaneLostError, log.value, counters[0]]).toEqual([true, [], 2]);
+  });
+
+  test('between tasks fails the next one', async () => {
+    const [counters, flag] = [sharedInts(2), sharedInts()];
+    const arena = makeWorker(counters);
+    await arena.enqueue(tasks.dieWhenTold, flag);
+    Atomics.store(flag, 0, 1);
+    await lanesFallTo(0, arena);
+    await expect(arena.enqueue(tasks.readLog)).rejects.toThrow(/its state with it: process\.exit\(5\)/);
+    expect([await arena.enqueue(tasks.readLog), counters[0]]).toEqual([[], 2]);
+  });
+
+  test('by force is set up again', async () => {
+    const counters = sharedInts(2);
+    const arena = makeWorker(counters);
+    await expect(arena.enqueue(loop.with({ timeout: 10 }), sharedInts())).rejects.toThrow('timeout');
+    expect([await arena.enqueue(tasks.readLog), counters[0]]).toEqual([[], 2]);
+  });
+});
+
+describe.each([{ maxConcurrency: 3 }, { lanes: 3 }])('setup in an arena with %j', (options) => {
+  test('has run on every lane when initialize settles, and runs once on each', async () => {
+    const counters = sharedInts(2);
+    const arena = new Arena({ ...options, setup: partial(tasks.setUp, counters) });
+    wait(arena.initialize());
+    expect(counters[0]).toBe(3);
+    for (let round = 0; round < 20; round++) {
+      const lanes = await Promise.all(times(50, () => arena.enqueue(tasks.describeLane)));
+      expect(lanes.filter(({ setUps }) => setUps !== 1)).toEqual([]);
+    }
+  });
+
+  test('that fails rejects initialize and the queued tasks with its error, and is tried again', async () => {
+    const counters = sharedInts(2);
+    counters[1] = 1e6;
+    const arena = new Arena({ ...options, setup: partial(tasks.setUp, counters) });
+    await expect(arena.initialize()).rejects.toThrow('no database');
+    const results = await Promise.allSettled(times(100, () => arena.enqueue(add, 1, 2)));
+    expect(new Set(results.map(({ reason }) => reason?.message))).toEqual(new Set(['no database']));
+    await shutdown();
+    counters[1] = 0;
+    expect(await arena.enqueue(tasks.readLog)).toEqual([]);
+  });
+
+  test('that kills its lane fails the task', async () => {
+    const arena = new Arena({ ...options, setup: tasks.setUpAndDie });
+    await expect(arena.enqueue(add, 1, 2)).rejects.toThrow('process.exit(4)');
+  });
+
+  test('that returns a future has ended only when that has', async () => {
+    const flag = sharedInts();
+    const arena = new Arena({ ...options, setup: partial(tasks.setUpByFuture, flag) });
+    expect(await arena.enqueue(tasks.readFlag, flag)).toBe(1);
+  });
+
+  test('that blocks ties up no more lanes than the arena has slots', async () => {
+    const [begun, gate] = [sharedInts(), new Completer()];
+    const arena = new Arena({ ...options, setup: partial(partial(tasks.setUpAtGate, begun), gate) });
+    const sums = times(10, () => arena.enqueue(add, 1, 2));
+    await reaches(begun, 3);
+    expect(await new Arena({ lanes: 1 }).enqueue(add, 1, 2)).toBe(3);
+    expect(stats(arena).lanes).toBe(3);
+    gate.resolve();
+    expect(await Promise.all(sums)).toEqual(times(10, () => 3));
+  });
+
+  test('may start tasks of its own', async () => {
+    const arena = new Arena({ ...options, setup: partial(tasks.setUpWithHelp, add) });
+    expect(await arena.enqueue(tasks.readLog)).toEqual([42]);
+  });
+});

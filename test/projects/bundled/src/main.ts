@@ -1,0 +1,10 @@
+import { importTask, isMain, spawn, task, wait } from 'green-arena';
+import { refuse, surface } from './shapes';
+
+const [one, two] = [task(import.meta, () => 1), task(import.meta, () => 2)];
+const beside = importTask(import.meta, './beside.mjs');
+
+if (isMain()) {
+  console.log(...wait([spawn(surface, 3), spawn(one), spawn(two), spawn(beside)]));
+  spawn(refuse).catch((error) => console.log(/shapes\.ts:\d+/.exec(error.stack)?.[0]));
+}

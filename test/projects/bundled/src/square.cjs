@@ -1,0 +1,3 @@
+const { task } = require('green-arena');
+
+exports.square = task(module, (n) => n * n);

@@ -1,0 +1,6 @@
+export interface Box {
+  width: number;
+  height: number;
+}
+
+export const area = ({ width, height }: Box): number => width * height;

@@ -1,0 +1,1 @@
+module.exports = [{ plugins: { spelling: require('eslint-plugin-spelling') }, rules: { 'spelling/words': 'warn' } }];

@@ -1,0 +1,1 @@
+exports.teh = 1;

@@ -1,0 +1,3 @@
+import { Level } from '@lib/level';
+
+export const levelName = (level: Level): string => Level[level];

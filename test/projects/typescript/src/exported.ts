@@ -1,0 +1,3 @@
+import { Size } from './model';
+
+export const sizeName = (size: Size): string => Size[size];

@@ -1,0 +1,5 @@
+import 'green-arena';
+import { tmpdir } from 'node:os';
+
+process.chdir(tmpdir());
+await import('../src/main');

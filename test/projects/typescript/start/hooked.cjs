@@ -1,0 +1,4 @@
+const { task } = require('green-arena');
+const { sep } = require('~paths');
+
+exports.separator = task(module, () => sep);
