@@ -24,7 +24,8 @@ if(SANITIZE STREQUAL "thread")
   # Nor does it see how the oneTBB library orders the accesses of oneTBB's inline code. The files
   # that hold such code state those orderings instead.
   add_compile_definitions(GA_THREAD_SANITIZER)
-  set_source_files_properties(native/tbb/algorithms.cc native/tbb/tbb_engine.cc native/tbb/usher.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+  set_source_files_properties(native/tbb/algorithms.cc native/tbb/tbb_engine.cc native/tbb/tbb_group.cc
+                              native/tbb/usher.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 endif()
 
 foreach(folder include lib)

@@ -39,8 +39,7 @@ class TbbEngine final : public ArenaEngine {
         attendance_(arena_, shape) {}
 
   ~TbbEngine() noexcept override {
-    // Waiting in oneTBB may run tasks on the waiter's stack, which a JavaScript thread cannot allow.
-    threads_.run([this] { arena_.execute([this] { carriers_.wait(); }); });
+    awaitCarriers();
     threads_.join();
     happensAfter(this);
     const Guard guard(resuming_);
@@ -53,11 +52,9 @@ class TbbEngine final : public ArenaEngine {
       return;
     }
     countCarriers(1);
-    // Deferring counts the carrier before any thread can run it.
-    tbb::task_handle handle = carriers_.defer([this, leaked = carrier.get()] { run(leaked); });
-    happensBefore(carrier.leak());
+    happensBefore(carrier.get());
     attendance_.expect();
-    arena_.enqueue(std::move(handle));
+    arena_.enqueue([this, leaked = carrier.leak()] { run(leaked); });
     attendance_.callWorker();
   }
 
@@ -109,6 +106,13 @@ class TbbEngine final : public ArenaEngine {
     const Guard guard(counting_);
     const bool hadAny = std::exchange(carrierCount_, carrierCount_ + change) > 0;
     if (hadAny != (carrierCount_ > 0)) reserveWorkers(change * account_.shape.totalSlots());
+    if (carrierCount_ == 0) deserted_.notifyAll();
+  }
+
+  /// Waiting in oneTBB would run tasks on the caller's stack, which a JavaScript thread cannot allow.
+  void awaitCarriers() {
+    const Guard guard(counting_);
+    while (carrierCount_ > 0) deserted_.wait(counting_);
   }
 
   template <class Callback>
@@ -133,17 +137,15 @@ class TbbEngine final : public ArenaEngine {
     admit(pass);
     Carrier::runAndRelease(carrier, *this);
     turnstile().leave(pass);
-    countCarriers(-1);
-    happensBefore(this);
+    countCarriers(-1);  // The engine may end at once.
   }
 
   Turnstile::Account account_;
   tbb::task_arena arena_;
-  tbb::task_group_context context_{tbb::task_group_context::isolated};
-  tbb::task_group carriers_{context_};
   Attendance attendance_;
   Mutex counting_;
   int carrierCount_ GA_GUARDED_BY(counting_) = 0;
+  Condition deserted_;
   Mutex resuming_;
   ApplicationThreads threads_;
 };
