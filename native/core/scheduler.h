@@ -127,7 +127,7 @@ class Scheduler final : public Shared, public EngineWatcher {
     visit(held, false);
     for (Queues* kind : {&synchronous, &async}) {
       visit(kind->roots, kind == &async);
-      for (TaskQueue& part : kind->lengthy.parts) visit(part, kind == &async);
+      kind->lengthy.visitQueues([&](TaskQueue& line) { visit(line, kind == &async); });
     }
     for (Queues* kind : {&synchronous, &async}) visit(kind->nested, kind == &async);
   }

@@ -37,6 +37,27 @@ TEST_CASE("tasks that never end all advance, short ones complete among them, and
   }
 }
 
+TEST_CASE("lengthy functions take turns, however many have tasks queued") {
+  constexpr size_t kFunctions = 12;
+  constexpr size_t kEach = 3;
+  Harness harness(1);
+  Scheduler& green = harness.runtime().green();
+  for (size_t i = 0; i < kFunctions; ++i) harness.define([](Thread&, int64_t) { return 0; });
+  LengthyQueue queue;
+  // The second round uses the lines again.
+  for (int round = 0; round < 2; ++round) {
+    std::vector<Ref<Task>> tasks;
+    for (size_t i = 0; i < kFunctions * kEach; ++i) {
+      tasks.push_back(makeRef<Task>(i, *harness.functions()[i / kEach], green, TaskFlags{0}, Message()));
+      queue.push(*tasks.back());
+    }
+    CHECK(queue.size() == tasks.size());
+    for (size_t i = 0; i < tasks.size(); ++i)
+      CHECK(queue.pop(green) == tasks[i % kFunctions * kEach + i / kFunctions].get());
+    CHECK(queue.pop(green) == nullptr);
+  }
+}
+
 TEST_CASE("a shutdown that times out stops every task") {
   onEveryScheduler([](Harness& harness, Scheduler& scheduler) {
     Function& sleeper = harness.define(
