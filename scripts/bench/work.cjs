@@ -3,12 +3,11 @@ const { readFileSync } = require('node:fs');
 
 const serialFib = (n) => (n < 2 ? n : serialFib(n - 1) + serialFib(n - 2));
 
-/** Fixed work, of about a millisecond a unit. */
+/** Fixed work, of about a millisecond a unit. A chain of divisions takes about as long from each of V8's optimizers. */
 function burn(units) {
-  let state = 1;
-  for (let i = 0; i < units; i++)
-    for (let j = 0; j < 1_700_000; j++) state = (Math.imul(state, 1664525) + 1013904223) | 0;
-  return state === 0 ? -1 : units;
+  let state = 1.5;
+  for (let i = 0; i < units; i++) for (let j = 0; j < 200_000; j++) state = 3.5 / (state + 0.25);
+  return state > 0 ? units : -1;
 }
 
 /** Returns the units of work that it has done. */
