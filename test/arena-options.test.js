@@ -1,5 +1,16 @@
 const { readFileSync } = require('node:fs');
-const { Arena, TaskGroup, limitParallelism, shutdown, spawn, stats, topology, wait } = require('green-arena');
+const {
+  Arena,
+  Completer,
+  TaskGroup,
+  limitParallelism,
+  partial,
+  shutdown,
+  spawn,
+  stats,
+  topology,
+  wait,
+} = require('green-arena');
 const { printed, runProject } = require('./support/programs');
 const { reaches, sharedInts, times } = require('./support/schedulers');
 const tasks = require('./tasks/arenas');
@@ -174,6 +185,16 @@ describe('observers', () => {
       await arena.close();
     },
   );
+
+  test('that block in their exit leave the slot to the next task', async () => {
+    const [arena, begun, gate] = [new Arena({ maxConcurrency: 1 }), sharedInts(), new Completer()];
+    arena.observe({ onExit: partial(partial(tasks.exitAtGate, begun), gate) });
+    await arena.enqueue(add, 1, 2);
+    await reaches(begun);
+    expect(await arena.enqueue(add, 3, 4)).toBe(7);
+    gate.resolve();
+    await arena.close();
+  });
 
   test('keep the process alive for an exit that has no entry', async () => {
     const main = `import { setTimeout } from 'node:timers/promises';

@@ -60,6 +60,7 @@ test.each([
   ['busy leftover', '3\n'],
   ['reserve of lanes', ''],
   ['reserve of lanes beside a loop', ''],
+  ['reserve of lanes after a pause', ''],
   ['one lane, two schedulers', ''],
 ])('every task gets a lane: %s', async (scenario, output) => {
   expect(await run(scenario)).toEqual(printed(output));

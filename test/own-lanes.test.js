@@ -4,6 +4,7 @@ const {
   Completer,
   DeadlockError,
   LaneLostError,
+  LimitError,
   init,
   partial,
   shutdown,
@@ -13,7 +14,7 @@ const {
 } = require('green-arena');
 const { reaches, sharedInts, times } = require('./support/schedulers');
 const { add, awaitFor, echoLater, fib, gather, meet, waitFor, whichThread } = require('./tasks/basic');
-const { loop } = require('./tasks/endless');
+const { loop, pendingUntil } = require('./tasks/endless');
 const tasks = require('./tasks/state');
 
 const lanesFallTo = async (count, arena) => {
@@ -102,19 +103,11 @@ describe('an arena with its own lanes', () => {
     await expect(waiting).rejects.toThrow('more lanes');
   });
 
-  test.each(['helpAfterGate', 'helpAfterGateAsync'])(
-    'runs the child of %s after it has abandoned a task',
-    async (name) => {
-      const [arena, gate] = [new Arena({ lanes: 1 }), sharedInts()];
-      const hanging = arena.enqueue(tasks.hang.with({ grace: 0 }));
-      const parent = arena.enqueue(tasks[name], gate, add);
-      await reaches(gate);
-      hanging.cancel();
-      await expect(hanging).rejects.toMatchObject({ name: 'AbortError' });
-      Atomics.add(gate, 0, 1);
-      expect(await parent).toBe(42);
-    },
-  );
+  test('fails a dedicated child whose async parent keeps the only lane', async () => {
+    const waiting = new Arena({ lanes: 1 }).enqueue(tasks.awaitDedicated, add);
+    await expect(waiting).rejects.toThrow(LimitError);
+    await expect(waiting).rejects.toThrow('more lanes');
+  });
 
   test('takes the seats of idle lanes when there are no others', async () => {
     init({ workers: 2, maxLanes: 2 });
@@ -154,6 +147,100 @@ describe('a stateful lane that dies', () => {
     await expect(arena.enqueue(loop.with({ timeout: 10 }), sharedInts())).rejects.toThrow('timeout');
     expect([await arena.enqueue(tasks.readLog), counters[0]]).toEqual([[], 2]);
   });
+});
+
+describe('a stateful lane that abandons a task', () => {
+  const hangIn = (arena) => arena.enqueue(tasks.hang.with({ grace: 0 }));
+  const abandon = (future) => {
+    future.cancel();
+    return expect(future).rejects.toMatchObject({ name: 'AbortError' });
+  };
+
+  test.each(['helpAfterGate', 'helpAfterGateAsync'])('runs the child of %s', async (name) => {
+    const [arena, gate] = [new Arena({ lanes: 1 }), sharedInts()];
+    const hanging = hangIn(arena);
+    const parent = arena.enqueue(tasks[name], gate, add);
+    await reaches(gate);
+    await abandon(hanging);
+    Atomics.add(gate, 0, 1);
+    expect(await parent).toBe(42);
+  });
+
+  test('spares a neighbour that has a child on its stack', async () => {
+    const [arena, gate] = [new Arena({ lanes: 1 }), sharedInts()];
+    const hanging = hangIn(arena);
+    const parent = arena.enqueue(waitFor, meet, gate, 2);
+    await reaches(gate);
+    await abandon(hanging);
+    Atomics.add(gate, 0, 1);
+    expect(await parent).toBeGreaterThan(0);
+  });
+
+  test('spares the neighbours of one that has a child on its stack', async () => {
+    const [arena, gate] = [new Arena({ lanes: 1 }), sharedInts()];
+    const neighbour = arena.enqueue(gather, gate, 3);
+    const parent = arena.enqueue(waitFor.with({ grace: 0 }), meet, gate, 3);
+    await reaches(gate, 2);
+    await abandon(parent);
+    Atomics.add(gate, 0, 1);
+    await expect(neighbour).resolves.toBeUndefined();
+  });
+
+  test('leaves children to a lane that can take them', async () => {
+    const [arena, gate, begun, end] = [new Arena({ lanes: 2 }), sharedInts(), sharedInts(), new Completer()];
+    const parent = arena.enqueue(tasks.offerChildAfterGate, gate, whichThread);
+    await reaches(gate);
+    const hanging = hangIn(arena);
+    const neighbour = arena.enqueue(pendingUntil, end, begun, 0);
+    await reaches(begun);
+    await abandon(hanging);
+    Atomics.add(gate, 0, 1);
+    const { own, child } = await parent;
+    end.resolve();
+    expect([child, (await neighbour) === own]).toEqual([own, false]);
+  });
+
+  test('serves on if a neighbour needs a task from outside, and then reports the loss of its state', async () => {
+    const [arena, begun, end] = [new Arena({ lanes: 1 }), sharedInts(), new Completer()];
+    const hanging = hangIn(arena);
+    const neighbour = arena.enqueue(pendingUntil, end, begun, 0);
+    await reaches(begun);
+    await abandon(hanging);
+    await Promise.all([arena.enqueue(tasks.append, 'lost'), arena.enqueue(tasks.release, end), neighbour]);
+    await expect(arena.enqueue(tasks.readLog)).rejects.toThrow('its state with it');
+    expect(await arena.enqueue(tasks.readLog)).toBeUndefined();
+  });
+
+  test('keeps its state if it serves on, and the abandoned code has ended', async () => {
+    const [arena, gate, begun, end] = [new Arena({ lanes: 1 }), sharedInts(), sharedInts(), new Completer()];
+    const late = arena.enqueue(gather.with({ grace: 0 }), gate, 2);
+    const neighbour = arena.enqueue(pendingUntil, end, begun, 0);
+    await reaches(begun);
+    await abandon(late);
+    Atomics.add(gate, 0, 1);
+    await Promise.all([arena.enqueue(tasks.append, 'kept'), arena.enqueue(tasks.release, end), neighbour]);
+    expect(await arena.enqueue(tasks.readLog)).toEqual(['kept']);
+  });
+
+  test('is ended if that task keeps its event loop from turning, even from inside another arena', async () => {
+    const [arena, begun] = [new Arena({ lanes: 1 }), sharedInts()];
+    const neighbour = hangIn(arena);
+    const stuck = arena.enqueue(tasks.hangInside.with({ grace: 0 }), new Arena(), begun);
+    await reaches(begun);
+    await abandon(stuck);
+    await expect(neighbour).rejects.toThrow('did not turn');
+  });
+});
+
+test('async tasks overlap on one lane while the setup of another blocks', async () => {
+  const [begun, gate, arrived] = [sharedInts(), new Completer(), sharedInts()];
+  await new Arena({ maxConcurrency: 4 }).initialize(); // Idle lanes, which the arena has no slot for.
+  const arena = new Arena({ maxConcurrency: 2, setup: partial(partial(tasks.setUpFirstAtGate, begun), gate) });
+  await arena.enqueue(add, 1, 2);
+  while (stats(arena).suspensions === 0) await setTimeout(1);
+  await Promise.all(times(10, () => arena.enqueue(gather, arrived, 10)));
+  gate.resolve();
+  expect(arrived[0]).toBe(10);
 });
 
 describe.each([{ maxConcurrency: 3 }, { lanes: 3 }])('setup in an arena with %j', (options) => {

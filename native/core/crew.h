@@ -25,11 +25,11 @@ struct Crew {
   std::atomic<int> listening{0};
   /// Threads that are blocked in a wait, or belong to one task.
   std::atomic<int> tied{0};
-  /// Those of them that are in a chore. Each keeps its place, or its successor would only block in the same chore.
-  std::atomic<int> tiedInChores{0};
+  /// Those of them that run a setup or an entry. Each keeps its place, or its successor would only block in the same.
+  std::atomic<int> tiedPreparing{0};
   /// Threads that serve no other scheduler, whatever they are doing.
   std::atomic<int> residents{0};
-  /// Guarded by the dispatcher's lock: they are to end, and since when all have been tied with children queued.
+  /// Guarded by the dispatcher's lock: they are to end, and since when children have been queued that none can take.
   bool isDisbanded = false;
   Time stalledSince = kNever;
   /// One of its residents has begun a wait, and they have not been asked to help since.
@@ -45,6 +45,7 @@ struct Crew {
   std::atomic<int> onLongTasks{0};
 
   int engaged() const { return serving.load() + sharing.load() + tied.load(); }
+  bool areAllResidentsTied() const { return tied.load() > 0 && tied.load() == residents.load(); }
 };
 
 }  // namespace ga

@@ -19,6 +19,8 @@ class Dispatcher {
   /// Called after each push.
   virtual void offer(Scheduler& scheduler, Work work) = 0;
   virtual void offerNative(Scheduler& scheduler) = 0;
+  /// Some scheduler has tasks that are held for want of a thread.
+  virtual void noteShortage() = 0;
 
   /// The most tasks that may wait to start, and what is said to one more.
   virtual size_t maxQueued() const = 0;

@@ -54,6 +54,7 @@ void Scheduler::setPaused(bool paused) {
   if (paused) return;
   dispatcher_.offer(*this, {.async = true, .brief = false, .local = false});
   if (natives.size() > 0) dispatcher_.offerNative(*this);
+  if (held.size() > 0) dispatcher_.noteShortage();
 }
 
 void Scheduler::putBack(Task& task) {

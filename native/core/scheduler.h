@@ -67,6 +67,8 @@ class Scheduler final : public Shared, public EngineWatcher {
   int slots() const { return slots_.load(std::memory_order_relaxed); }
   /// Most threads for work that has not overrun. It has half the slots at least, taken from those that have.
   int freshSlots() const { return std::max(slots() - crew.overrunning.load(), (slots() + 1) / 2); }
+  /// How many more threads may serve it.
+  int vacancies() const { return freshSlots() - crew.serving.load() - crew.tiedPreparing.load(); }
   bool isPreemptive() const { return kind_ == Kind::Green; }
   /// It has no task, and its engine has not been started.
   bool isUnused();
@@ -94,6 +96,7 @@ class Scheduler final : public Shared, public EngineWatcher {
   bool mustGiveWay() const { return pressure_.load(std::memory_order_relaxed) == Pressure::Stop; }
 
   bool isPaused() const { return paused_.load(); }
+  bool hasHeldWork() const { return held.size() > 0 && !isPaused(); }
   void setPaused(bool paused);
   /// A lane asks after it has taken a task. Asking before would let through one that was queued after
   /// `pause` had returned. Relaxed: the queue's lock orders it.

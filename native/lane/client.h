@@ -219,6 +219,7 @@ class Client : private Inbox::Receiver {
   virtual void resumeOwn() {}
   virtual Loan* ownLoan() { return nullptr; }
   virtual void onSlotBack() {}
+  virtual void onSlept(Duration /*time*/) {}
   virtual TaskQueue* queueFor(const Scheduler& /*scheduler*/) { return nullptr; }
   virtual void onExpecting() {}
   /// It settles only after its children, and no task may begin meanwhile.

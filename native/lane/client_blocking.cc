@@ -72,7 +72,9 @@ bool Client::endSuspension() {
 // sleeper looks from time to time.
 void Client::sleep() {
   const Duration interval = runtime_.isExiting() ? 1ms : 100ms;
-  stopping_ = !doorbell_.sleepUntil(Clock::now() + interval) && thread_->isStopping();
+  const Time start = Clock::now();
+  stopping_ = !doorbell_.sleepUntil(start + interval) && thread_->isStopping();
+  onSlept(Clock::now() - start);
 }
 
 Client::Entry* Client::innermostEntry() {

@@ -33,11 +33,11 @@ void Lane::detach() {
     stopServing();
     giveBackSlot();
   }
-  seat.chore.store(nullptr);
+  chore_ = nullptr;
   hold_ = Hold::None;
   abandoned_ = 0;
   loopForcedAt_ = kNever;
-  isRetiring_ = isHalting_ = isWorn_ = hasState_ = false;
+  isRetiring_ = isReprieved_ = isHalting_ = isWorn_ = hasState_ = false;
   runtime().timers().cancel(turningTimer_);
   seat.function.store(nullptr);
   window_.reset();
@@ -46,7 +46,7 @@ void Lane::detach() {
 
 /// Otherwise the tasks that end with the lane are what tells of its death.
 void Lane::reportLostState() {
-  const bool tasksAreTold = isHalting_ || running_.size() > abandoned_ + (chore() ? 1 : 0);
+  const bool tasksAreTold = (isHalting_ && !isReprieved_) || running_.size() > abandoned_ + (chore_ ? 1 : 0);
   if (!hasState_ || tasksAreTold || role() == Role::Leaving) return;
   seat.home.load()->noteLostState(
       {Outcome::LaneLost, Message::ofText("it died before this task, and its state with it: " + causeOfDeath())});
@@ -78,13 +78,14 @@ bool Lane::next() {
 }
 
 Task* Lane::take() {
-  if (!loan_ || hold_ != Hold::None || chore() || now_ >= sliceEnd_ || isStopping()) return nullptr;
-  if (isRetiring_ && !takesOnlyChildren()) return nullptr;
+  if (!loan_ || hold_ != Hold::None || chore_ || now_ >= sliceEnd_ || isStopping()) return nullptr;
+  const Intake allowed = intake();
+  if (allowed == Intake::Nothing) return nullptr;
   Scheduler& current = scheduler();
   if (visit_.hasChores() || visit_.isEnding()) return takeChore();
   while (current.mayBegin() && !isWorn_) {
     Task* task = nullptr;
-    if (isRetiring_) {
+    if (allowed == Intake::Children) {
       task = current.async.nested.pop(TaskQueue::End::Newest, current);
     } else if (mayTakeAsync()) {
       task = picker_.takeAsync(current);
@@ -114,11 +115,18 @@ Task* Lane::take() {
 }
 
 Task* Lane::takeChore() {
+  if (visit_.hasChores() && !visit_.isExitNext()) pool_.setPreparing(*this, true);
   Task* const chore = visit_.takeChore(scheduler(), nextId());
-  seat.chore.store(chore);
+  chore_ = chore;
   runtime().owner().noteStray();
   if (chore && chore->has(TaskFlag::Setup)) followSetup(*chore);
   return chore;
+}
+
+void Lane::endChore() {
+  chore_ = nullptr;
+  if (role() == Role::Tied) reviseRole();  // First, or another lane would be recruited for its place.
+  pool_.setPreparing(*this, false);
 }
 
 /// Its failure goes to those who are waiting for it, and the next task has it tried again.
@@ -151,10 +159,11 @@ size_t Lane::asyncLoad() const { return running_.size() - std::min(running_.size
 bool Lane::mayTakeAsync() const { return role() == Role::Sharing && window_.hasRoom(asyncLoad()); }
 
 bool Lane::seesWork() const {
-  if (hold_ != Hold::None || chore() || (isRetiring_ && !takesOnlyChildren())) return false;
+  const Intake allowed = intake();
+  if (hold_ != Hold::None || chore_ || allowed == Intake::Nothing) return false;
   if (visit_.hasChores()) return true;
   if (visit_.isEnding() || isWorn_ || !scheduler().mayBegin()) return false;
-  if (isRetiring_) return scheduler().async.nested.size() > 0;
+  if (allowed == Intake::Children) return scheduler().async.nested.size() > 0;
   if (role() == Role::Serving) return !pool_.isSurplus(scheduler()) && picker_.seesAny(scheduler());
   return mayTakeAsync() && scheduler().asyncWork() > 0;
 }
@@ -177,11 +186,12 @@ bool Lane::seesWork() const {
   const Running running = running_.remove(handle);
   if (running.since != kNever) recordRun(running.task->function(), running.since);
   window_.onTaskEnd();
-  if (running.task == chore()) seat.chore.store(nullptr);
   if (running_.empty()) {
     hold_ = Hold::None;
     seat.executing.store(false, std::memory_order_relaxed);
   }
+  if (running.task == chore_) endChore();
+  if (loopForcedAt_ != kNever && running.task->isForced()) summon();  // That may have been the last of a loop.
   if (!running.onWaitingStack && isTraced()) traceCallbacks();
   if (!running.abandoned) return running.task;
   onAbandonedEnd(handle);

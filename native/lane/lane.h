@@ -64,6 +64,8 @@ class Lane final : public Client {
   /// The longest that a lane goes on taking tasks before its event loop, or another lane, has a turn.
   static constexpr Duration kSlice = 1ms;
 
+  enum class Intake : uint8_t { Nothing, Children, Anything };
+
   // Relaxed: others change these only while the lane is idle or suspended, and it takes a mutex after that.
   Scheduler& scheduler() const { return *seat.scheduler.load(std::memory_order_relaxed); }
   Role role() const { return seat.role.load(std::memory_order_relaxed); }
@@ -76,10 +78,11 @@ class Lane final : public Client {
   void begin(Task& task, bool onWaitingStack) override;
   Task* removeRunning(Handle handle) override;
   [[gnu::noinline]] Task* takeChore();
+  [[gnu::noinline]] void endChore();
   void followSetup(Task& setup);
   void onSetupThrown(const Result& result) override { endSetup_(result); }
   void reportLostState();
-  bool isWindingDown() const { return isRetiring_ || isWorn_; }
+  bool isWindingDown() const { return (isRetiring_ && !isReprieved_) || isWorn_; }
   Director* director() const { return Director::of(scheduler()); }
   void setOnLongTask(bool onLongTask);
   void startSearching();
@@ -116,8 +119,6 @@ class Lane final : public Client {
   bool tryClaim(Task& task, Help help);
   [[gnu::noinline]] Task* claimDescendant(Scope& root, Help help);
   Duration patienceFor(Scope* work) const;
-  /// No lane can take the place of a resident before its tasks have ended, and those may need their children for that.
-  bool takesOnlyChildren() const { return isRetiring_ && isResident() && running_.size() > abandoned_; }
   bool isLastResident() const { return isResident() && scheduler().crew.tied.load() + 1 >= scheduler().ownLanes(); }
   [[gnu::noinline]] bool isOnlyLaneFor(Future& future) const;
   void parkOwn() override;
@@ -145,9 +146,13 @@ class Lane final : public Client {
   // Force: lane_stop.cc.
   [[gnu::noinline]] void attend() override;
   Task* loopHeldUpBy(Task& task) const;
-  /// Relaxed: only this thread writes it.
-  const Task* chore() const { return seat.chore.load(std::memory_order_relaxed); }
   void abandon(Handle handle);
+  /// No lane can take the place of a retiring resident before its tasks have ended, and those may need queued ones.
+  bool holdsUpSuccessor() const { return isRetiring_ && isResident() && running_.size() > abandoned_; }
+  [[gnu::noinline]] void noteTurnWhileRetiring();
+  void onSlept(Duration time) override;
+  Intake intake() const { return isRetiring_ ? intakeWhileRetiring() : Intake::Anything; }
+  Intake intakeWhileRetiring() const;
   [[gnu::noinline]] void onAbandonedEnd(Handle handle);
   void checkTurning();
   void halt(std::string cause);
@@ -159,6 +164,8 @@ class Lane final : public Client {
   AsyncWindow window_;
   Visit visit_;
   Time loopForcedAt_ = kNever;
+  /// No other task begins here before it ends.
+  const Task* chore_ = nullptr;
   std::function<void(const Result&)> endSetup_;
   /// On a debug scheduler, the lane's place in line while its async tasks await.
   std::unique_ptr<Director::Sleeper> sleeper_;
@@ -171,11 +178,13 @@ class Lane final : public Client {
   size_t expectedAtBegin_ = 0;
   bool searching_ = false;
   bool onLongTask_ = false;
-  /// How many of the running tasks are abandoned. After the first, the lane takes no further task.
+  /// How many of the running tasks are abandoned. With the first, the lane begins to retire.
   size_t abandoned_ = 0;
   /// For those of them that are calls of a loop.
   std::unordered_map<Handle, Task*> standIns_;
   bool isRetiring_ = false;
+  /// It is a retiring resident, and takes any task again.
+  bool isReprieved_ = false;
   bool isHalting_ = false;
   bool isWorn_ = false;
   /// It has run something other than chores.
@@ -192,7 +201,8 @@ class Lane final : public Client {
   Time idleSince_;
   Time stretchSince_;
   Time lastOverrun_;
-  /// Exact only while it is retiring.
+  Time retiringSince_;
+  /// Kept only while it is retiring, and put later by the time that it has slept since.
   Time lastTurn_;
 };
 

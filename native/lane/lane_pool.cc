@@ -45,7 +45,7 @@ size_t LanePool::synchronousWork(const Scheduler& scheduler) const {
 /// How many more lanes the scheduler could keep busy now.
 int LanePool::demand(const Scheduler& scheduler) const {
   const Crew& crew = scheduler.crew;
-  const int64_t vacancies = scheduler.freshSlots() - crew.serving.load() - crew.tiedInChores.load();
+  const int64_t vacancies = scheduler.vacancies();
   if (vacancies <= 0 || scheduler.isPaused()) return 0;
   const int64_t unclaimed = static_cast<int64_t>(synchronousWork(scheduler)) - crew.searching.load();
   const int64_t forSynchronous = std::min(vacancies, unclaimed);
@@ -61,8 +61,7 @@ bool LanePool::expectsLaneForAsync(const Scheduler& scheduler) const {
   if (crew.sharing.load() >= scheduler.freshSlots()) return false;
   const int unengaged =
       scheduler.hasOwnLanes() ? crew.residents.load() - crew.engaged() : count(Role::Starting) + count(Role::Idle);
-  return crew.searching.load() > 0 ||
-         (crew.serving.load() + crew.sharing.load() < scheduler.freshSlots() && unengaged > 0);
+  return crew.searching.load() > 0 || (scheduler.vacancies() > crew.sharing.load() && unengaged > 0);
 }
 
 /// Lanes that will not be free for a while.
@@ -177,7 +176,7 @@ void LanePool::meetDemand(Scheduler* changed, bool countOnAway) {
     // Its spinners and nappers have nothing to do, so they are about to be free.
     if (missing == 0 && scheduler.queued() == 0 && !scheduler.hasOwnLanes())
       searching += scheduler.crew.searching.load() + scheduler.crew.napping.load();
-    holding = holding || (scheduler.held.size() > 0 && !scheduler.isPaused());
+    holding = holding || scheduler.hasHeldWork();
   }
   const bool isShort = wanted > 0 || holding;
   if (isShort && !short_.load()) {

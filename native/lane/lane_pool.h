@@ -106,7 +106,7 @@ class LanePool final : public Dispatcher {
   bool hasIdleLane() const { return count(Role::Idle) > 0; }
   /// Some scheduler has tasks for which there is no lane yet.
   bool isShort() const { return short_.load(); }
-  [[gnu::noinline]] void noteShortage();
+  [[gnu::noinline]] void noteShortage() override;
   /// Another scheduler has tasks and no lane, and no more lanes can be started.
   bool isWantedElsewhere(const Scheduler& scheduler) const {
     const Scheduler* starved = starved_.load();
@@ -154,6 +154,7 @@ class LanePool final : public Dispatcher {
   void arrive(Lane& lane);
   void depart(Lane& lane);
   void setRole(Lane& lane, Role role);
+  void setPreparing(Lane& lane, bool preparing);
   /// Makes the lane Tied, and returns the role to go back to.
   Role tie(Lane& lane);
   Ref<Loan> takeOfferedLoan(Lane& lane);

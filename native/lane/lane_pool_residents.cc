@@ -48,31 +48,36 @@ void LanePool::disband(Scheduler& arena) {
   }
 }
 
-/// Fails the children that no resident will take, because all are waiting. Returns when to look again.
+/// Fails the children that no resident will take: all are waiting, or a dedicated child finds none without a task.
+/// Returns when to look again.
 Time LanePool::checkResidents(Scheduler& arena) {
-  const auto isForChildren = [&](const TaskQueue& queue, bool) {
-    return &queue == &arena.async.nested || &queue == &arena.synchronous.nested;
-  };
   const Time now = Clock::now();
   Time due = kNever;
+  bool areAllTied = false;
   {
     const Guard guard(mutex_);
     Crew& crew = arena.crew;
-    const bool isStalled = crew.tied.load() > 0 && crew.tied.load() == crew.residents.load() && !arena.isPaused() &&
-                           arena.async.nested.size() + arena.synchronous.nested.size() > 0;
+    areAllTied = crew.areAllResidentsTied();
+    const int taken = crew.tied.load() + crew.sharing.load();
+    const size_t unserved = arena.synchronous.nested.size() + (areAllTied ? arena.async.nested.size() : 0);
+    const bool isStalled = taken > 0 && taken == crew.residents.load() && unserved > 0 && !arena.isPaused();
     crew.stalledSince = isStalled ? std::min(crew.stalledSince, now) : kNever;
     if (!isStalled) return kNever;
     due = crew.stalledSince + stallTimeout();
     if (now >= due) crew.stalledSince = kNever;
   }
   // Each may have left its child to the others. The one that wakes is the last, and takes it.
-  if (arena.crew.isRescueDue.exchange(false)) askTiedLanesToHelp(&arena);
+  if (areAllTied && arena.crew.isRescueDue.exchange(false)) askTiedLanesToHelp(&arena);
   if (now < due) return due;
-  arena.endQueued(
-      {Outcome::Limit, Message::ofText("every lane of its arena has been blocked in wait() or dedicated for " +
-                                       std::to_string(stallTimeout() / 1ms) +
-                                       " ms. Make such tasks async, or give the arena more lanes")},
-      isForChildren);
+  const std::string time = std::to_string(stallTimeout() / 1ms) + " ms";
+  const std::string cause = areAllTied ? "every lane of its arena has been blocked in wait() or dedicated for " + time +
+                                             ". Make such tasks async"
+                                       : "it is dedicated, and every lane of its arena has had other tasks for " +
+                                             time + ". Start it in another arena";
+  arena.endQueued({Outcome::Limit, Message::ofText(cause + ", or give the arena more lanes")},
+                  [&](const TaskQueue& queue, bool) {
+                    return &queue == &arena.synchronous.nested || (areAllTied && &queue == &arena.async.nested);
+                  });
   return kNever;
 }
 

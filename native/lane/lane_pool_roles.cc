@@ -18,8 +18,7 @@ void LanePool::countInCrew(Lane& lane, int change) {
     (role == Role::Serving ? scheduler->crew.serving : scheduler->crew.sharing).fetch_add(change);
   } else if (role == Role::Tied) {
     scheduler->crew.tied.fetch_add(change);
-    if (change > 0) lane.seat.wasTiedInChore = lane.seat.chore.load() != nullptr;
-    if (lane.seat.wasTiedInChore) scheduler->crew.tiedInChores.fetch_add(change);
+    if (lane.seat.preparing) scheduler->crew.tiedPreparing.fetch_add(change);
   }
 }
 
@@ -60,6 +59,7 @@ void LanePool::depart(Lane& lane) {
   withdrawOffer(lane);
   std::erase(orders_.toTerminate, lane.index());
   changeRole(lane, Role::Vacant);
+  lane.seat.preparing = false;
   setHome(lane, nullptr);
   rebalance(nullptr);
 }
@@ -72,6 +72,15 @@ void LanePool::setRole(Lane& lane, Role role) {
   if (scheduler || isShort()) rebalance(scheduler);
   const bool isUnwanted = dismissing_ || (home && home->crew.isDisbanded);
   if (isUnwanted && lane.seat.role.load() == Role::Idle) changeRole(lane, Role::Leaving);
+}
+
+void LanePool::setPreparing(Lane& lane, bool preparing) {
+  const Guard guard(mutex_);
+  if (lane.seat.preparing == preparing) return;
+  countInCrew(lane, -1);
+  lane.seat.preparing = preparing;
+  countInCrew(lane, 1);
+  if (lane.seat.role.load() == Role::Tied) rebalance(lane.seat.scheduler.load());
 }
 
 Role LanePool::tie(Lane& lane) {

@@ -42,7 +42,7 @@ Time LanePool::checkShortage() {
 bool LanePool::heldHaveStalled(Time now) {
   constexpr int kShareBeforeUsingReserve = 40;
   const bool holding = std::any_of(schedulers_.begin(), schedulers_.end(),
-                                   [](const Ref<Scheduler>& scheduler) { return scheduler->held.size() > 0; });
+                                   [](const Ref<Scheduler>& scheduler) { return scheduler->hasHeldWork(); });
   if (heldProgress_.exchange(false) || !holding || mayTieUpLane()) lastHeldProgress_ = now;
   if (now - lastHeldProgress_ >= stallTimeout() / kShareBeforeUsingReserve) usingReserve_.store(true);
   // A task that computes may yet end and free its lane, so nothing fails meanwhile.

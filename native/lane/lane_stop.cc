@@ -2,8 +2,9 @@
 //
 // JavaScript can be stopped only with its whole thread. So a lane that has nothing else halts, and
 // has the owner terminate it. One that has other async tasks abandons the forced ones: they count as
-// ended, whatever their code goes on to do. It then takes no further task, other than a resident its
-// tasks' children, and halts after the last.
+// ended, whatever their code goes on to do. It then retires: it takes no further task, and halts after
+// the last. A resident has no successor before that, so it takes what its tasks may be waiting for:
+// children that no other resident could take, and after a while anything.
 
 #include <algorithm>
 
@@ -26,7 +27,8 @@ void Lane::attend() {
   std::vector<Handle> forced;
   bool isOneStack = false;
   running_.forEach([&](Handle handle, const Running& running) {
-    isOneStack = isOneStack || running.onWaitingStack;
+    // Only a resident has neighbours beside a waiter and the tasks on its stack.
+    isOneStack = isOneStack || (running.onWaitingStack && !isResident());
     if (running.task && !running.abandoned && running.task->isForced()) forced.push_back(handle);
   });
   const auto isLoop = [&](Handle each) { return loopHeldUpBy(*running_[each].task) != nullptr; };
@@ -37,7 +39,7 @@ void Lane::attend() {
     halt("it was stopped by force, with a task that had been cancelled and went on");
     return;
   }
-  if (!isRetiring_) lastTurn_ = Clock::now();
+  if (!isRetiring_) retiringSince_ = lastTurn_ = Clock::now();
   for (const Handle handle : forced) abandon(handle);
   checkTurning();
 }
@@ -72,6 +74,24 @@ void Lane::abandon(Handle handle) {
   if (role() == Role::Sharing) pool_.setRole(*this, Role::Tied);
 }
 
+void Lane::noteTurnWhileRetiring() {
+  lastTurn_ = Clock::now();
+  // The reprieve comes well before the arena's children would fail, and not to a lane that is about to halt for a loop.
+  if (!holdsUpSuccessor() || loopForcedAt_ != kNever || lastTurn_ - retiringSince_ < pool_.stallTimeout() / 2) return;
+  isRetiring_ = isReprieved_ = abandoned_ > 0;
+}
+
+/// The time without a slot is not that of a task which keeps the event loop from turning, unless it was preempted.
+void Lane::onSlept(Duration time) {
+  if (isRetiring_ && !isOverrunning()) lastTurn_ = std::min(lastTurn_ + time, Clock::now());
+}
+
+Lane::Intake Lane::intakeWhileRetiring() const {
+  if (!holdsUpSuccessor()) return Intake::Nothing;
+  if (isReprieved_) return Intake::Anything;
+  return scheduler().crew.areAllResidentsTied() ? Intake::Children : Intake::Nothing;
+}
+
 void Lane::onAbandonedEnd(Handle handle) {
   --abandoned_;
   if (const auto standIn = standIns_.extract(handle)) standIn.mapped()->end({});
@@ -79,7 +99,7 @@ void Lane::onAbandonedEnd(Handle handle) {
 
 /// An abandoned task that never yields would keep its neighbours waiting for ever, and so would a loop that they await.
 void Lane::checkTurning() {
-  if (!isOverrunning() && !(loan_ && loan_->isLent())) lastTurn_ = Clock::now();  // It is waiting for a slot.
+  if (abandoned_ == 0 && loopForcedAt_ == kNever) return;
   const Duration limit = pool_.stallTimeout();
   const Duration left = std::min(lastTurn_, loopForcedAt_) + limit - Clock::now();
   if (left <= Duration::zero() && loopForcedAt_ <= lastTurn_) {

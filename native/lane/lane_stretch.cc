@@ -6,7 +6,7 @@
 namespace ga {
 
 void Lane::onSlotBack() {
-  slotSince_ = now_ = lastTurn_ = Clock::now();
+  slotSince_ = now_ = Clock::now();
   if (isTraced()) traceAgain();
   beginStretch();
   foreseeOverrun();

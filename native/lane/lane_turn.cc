@@ -20,7 +20,7 @@ int soonerTimeout(int timeoutMs, Duration other) {
 }  // namespace
 
 bool Lane::turn() {
-  if (isRetiring_) lastTurn_ = Clock::now();
+  if (isRetiring_) noteTurnWhileRetiring();
   if (needsAttention() || (isRetiring_ && running_.size() == abandoned_)) attend();
   if (isStopping()) return false;
   if (role() == Role::Away) pool_.setRole(*this, Role::Idle);
@@ -81,27 +81,30 @@ void Lane::serveSlice() {
 
 void Lane::reviseRole() {
   Role next = role();
-  const bool preparing = hold_ == Hold::Loading || (chore() && running_.size() == 1);
+  const bool willServeOn = hold_ == Hold::Loading || (chore_ && running_.size() == 1);
   if (running_.empty() && !isRetiring_) {
     // Staying spares the pool a search for another lane to take the async tasks.
     if (next != Role::Sharing || scheduler().asyncWork() == 0 || visit_.isEnding() || isWorn_) next = Role::Serving;
     window_.reset();
-  } else if (isWindingDown() || hold_ == Hold::Exclusive || (preparing && expected() > 0)) {
+  } else if (isWindingDown() || hold_ == Hold::Exclusive || (willServeOn && expected() > 0)) {
     next = Role::Tied;
-  } else if (!preparing) {
+  } else if (!willServeOn) {
     next = Role::Sharing;
   }
   if (next != role()) {
     stopServing();
     pool_.setRole(*this, next);
   }
-  if (next == Role::Sharing) reviseWindow();
+  if (next != Role::Sharing) return;
+  reviseWindow();
+  // A dedicated child may find no lane, for as long as its parent is pending here.
+  if (isResident() && scheduler().synchronous.nested.size() > 0) pool_.patrolSoon();
 }
 
 void Lane::reviseWindow() {
   const Scheduler& current = scheduler();
   // A further lane is a better home for a task than a fuller window, if one can be had.
-  const bool limiting = hold_ == Hold::None && !chore() && current.asyncWork() > 0 && !window_.hasRoom(asyncLoad()) &&
+  const bool limiting = hold_ == Hold::None && !chore_ && current.asyncWork() > 0 && !window_.hasRoom(asyncLoad()) &&
                         !pool_.expectsLaneForAsync(current);
   window_.review(now_, asyncLoad(), limiting);
 }
@@ -197,7 +200,7 @@ void Lane::sleepIdle() {
 
 void Lane::sleepWithTasks() {
   Scheduler& current = scheduler();
-  const bool takesAsync = role() == Role::Sharing && hold_ == Hold::None && !chore();
+  const bool takesAsync = role() == Role::Sharing && hold_ == Hold::None && !chore_;
   giveBackSlot();
   pool_.balanceSlots(current);
   const Time start = Clock::now();
@@ -212,8 +215,8 @@ void Lane::sleepWithTasks() {
       timeout = soonerTimeout(timeout, mayTakeAsync() ? 0ms : AsyncWindow::kReviewInterval);
     }
   }
-  // It does not listen, or it would be woken in the place of a lane that takes any task.
-  if (takesOnlyChildren()) timeout = soonerTimeout(timeout, AsyncWindow::kReviewInterval);
+  // Tied, it does not listen, or it would be woken in the place of a lane that takes any task.
+  if (holdsUpSuccessor() && !takesAsync) timeout = soonerTimeout(timeout, AsyncWindow::kReviewInterval);
   if (!hasMailToServe() && !needsAttention()) thread().poll(timeout);
   if (isRetiring_) lastTurn_ = Clock::now();
   doorbell().disarm();

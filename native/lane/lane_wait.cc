@@ -50,7 +50,7 @@ namespace ga {
 
 bool Lane::mayRunOnThisStack(const Task* waiter) const {
   return waiter && !waiter->has(TaskFlag::Dedicated) && hold_ == Hold::None &&
-         (role() == Role::Serving || (role() == Role::Sharing && isResident()) || takesOnlyChildren()) && !chore() &&
+         (role() == Role::Serving || (role() == Role::Sharing && isResident()) || holdsUpSuccessor()) && !chore_ &&
          hasStackForTask() && scheduler().mayBegin() && visit_.isCurrent(scheduler(), tenure());
 }
 

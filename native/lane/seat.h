@@ -41,10 +41,9 @@ struct Seat {
   std::atomic<Scheduler*> napsOn{nullptr};
   /// No lane is left for the tasks in the queue, so the lane is to look for one that its wait depends on.
   std::atomic<bool> askedToHelp{false};
-  /// The chore that is running, written by the lane. No other task begins there before it ends.
-  std::atomic<const Task*> chore{nullptr};
-  /// These three are guarded by the pool's mutex. The rank grows while the lane overruns.
-  bool wasTiedInChore = false;
+  /// These three are guarded by the pool's mutex. A lane prepares while it runs a setup or an observer's entry,
+  /// and its rank grows while it overruns.
+  bool preparing = false;
   bool overrunning = false;
   Duration rank{};
   /// Set before the lane arrives.

@@ -27,10 +27,10 @@ void Visit::replaceWith(std::vector<Observer> observers) {
     return std::any_of(list.begin(), list.end(), [&](const Observer& other) { return other.id == observer.id; });
   };
   for (auto gone = entered_.rbegin(); gone != entered_.rend(); ++gone) {
-    if (gone->onExit.function && !isIn(observers, *gone)) chores_.push_back(gone->onExit);
+    if (gone->onExit.function && !isIn(observers, *gone)) chores_.push_back({gone->onExit, true});
   }
   for (const Observer& added : observers) {
-    if (added.onEntry.function && !isIn(entered_, added)) chores_.push_back(added.onEntry);
+    if (added.onEntry.function && !isIn(entered_, added)) chores_.push_back({added.onEntry, false});
   }
   entered_ = std::move(observers);
 }
@@ -38,7 +38,7 @@ void Visit::replaceWith(std::vector<Observer> observers) {
 Task* Visit::takeChore(Scheduler& scheduler, uint64_t id) {
   if (!hasChores()) return nullptr;
   const bool isSetup = std::exchange(owesSetup_, false);
-  Chore next = isSetup ? Chore(scheduler.setup()->chore) : std::move(chores_.front());
+  Chore next = isSetup ? Chore(scheduler.setup()->chore) : std::move(chores_.front().chore);
   if (!isSetup) chores_.pop_front();
   const TaskFlags flags = isSetup ? flagsOf(TaskFlag::Chore, TaskFlag::Setup) : flagsOf(TaskFlag::Chore);
   Ref<Task> chore = makeRef<Task>(id, *next.function, scheduler, flags, std::move(next.arguments));

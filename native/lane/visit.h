@@ -28,8 +28,14 @@ class Visit {
   /// Null if there is none.
   Task* takeChore(Scheduler& scheduler, uint64_t id);
   bool hasChores() const { return owesSetup_ || !chores_.empty(); }
+  bool isExitNext() const { return !owesSetup_ && !chores_.empty() && chores_.front().isExit; }
 
  private:
+  struct Planned {
+    Chore chore;
+    bool isExit = false;
+  };
+
   static bool lacksSetup(const Scheduler& scheduler, Tenure lane) {
     return scheduler.setup() && scheduler.setup()->progressOf(lane) == Setup::Progress::None;
   }
@@ -41,7 +47,7 @@ class Visit {
   /// Makes closing the arena wait for the exits.
   Ledger::Ticket ticket_ = Ledger::kNoTicket;
   std::vector<Observer> entered_;
-  std::deque<Chore> chores_;
+  std::deque<Planned> chores_;
 };
 
 }  // namespace ga

@@ -201,6 +201,18 @@ const scenarios = {
     Atomics.store(stop, 0, 1);
     await long;
   },
+  async 'reserve of lanes after a pause'() {
+    init({ workers: 2, maxLanes: 8 });
+    const [arena, arrived, dedicated] = [new Arena(), sharedInts(), gather.with({ dedicated: true })];
+    const tying = Array.from({ length: 6 }, () => spawn(dedicated, arrived, 7));
+    while (Atomics.load(arrived, 0) < 6) await sleep(1);
+    const held = arena.enqueue(dedicated, arrived, 7);
+    await arena.enqueue(add, 1, 2);
+    arena.pause();
+    await sleep(100); // The monitor sees the pause.
+    arena.resume();
+    await Promise.all([...tying, held]);
+  },
   async 'one lane, two schedulers'() {
     init({ workers: 1, maxLanes: 1 });
     const done = sharedInts();

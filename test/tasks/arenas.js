@@ -39,6 +39,10 @@ const visits = [];
 exports.enter = task(module, () => void visits.push('enter'));
 exports.enterLater = task(module, async () => void visits.push(await setImmediate('enter')));
 exports.exit = task(module, () => void visits.push('exit'));
+exports.exitAtGate = task(module, (begun, gate) => {
+  count.fn(begun);
+  wait(gate.future);
+});
 exports.isEntered = task(
   module,
   () => visits.length % 2 === 1 && visits.every((visit, i) => visit === (i % 2 ? 'exit' : 'enter')),

@@ -20,6 +20,9 @@ exports.setUpAtGate = task(module, (begun, gate) => {
   Atomics.add(begun, 0, 1);
   wait(gate.future);
 });
+exports.setUpFirstAtGate = task(module, (begun, gate) => {
+  if (Atomics.add(begun, 0, 1) === 0) wait(gate.future);
+});
 const raiseLater = task(module, async (flag) => Atomics.store(flag, 0, await setTimeout(20, 1)));
 exports.setUpByFuture = task(module, (flag) => spawn(raiseLater, flag));
 exports.readFlag = task(module, (flag) => Atomics.load(flag, 0));
@@ -32,6 +35,17 @@ exports.helpAfterGateAsync = task(module, async (gate, helper) => {
   await gather.fn(gate, 2);
   return await spawn(helper, 20, 22);
 });
+/** Its child is in the queue for a while before it waits for it. */
+exports.offerChildAfterGate = task(module, (gate, helper) => {
+  meet.fn(gate, 2);
+  const child = spawn(helper);
+  Atomics.wait(gate, 0, 2, 50);
+  return { own: threadId, child: wait(child) };
+});
+exports.awaitDedicated = task(module, async (helper) => await spawn(helper.with({ dedicated: true }), 20, 22));
+exports.hangInside = task(module, (arena, begun) =>
+  arena.execute(() => Atomics.wait(begun, 0, Atomics.add(begun, 0, 1) + 1)),
+);
 exports.hang = task(module, async () => await new Promise(() => {}));
 
 exports.describeLane = task(module, () => ({ threadId, setUps }));
@@ -86,11 +100,11 @@ exports.setUpAndLeave = task(module, ({ other, meet, gate }) => {
   while (Atomics.load(gate, 0) === 0);
   throw new Error('half done');
 });
-const release = task(module, (completer) => completer.resolve('released'));
+exports.release = task(module, (completer) => completer.resolve('released'));
 exports.leaveChildAndWait = task(module, (completer, arrived) => {
   Atomics.add(arrived, 0, 1);
   while (Atomics.load(arrived, 0) < 2);
-  return wait(spawn(release, completer));
+  return wait(spawn(exports.release, completer));
 });
 exports.waitOnceParked = task(module, (completer, arrived) => {
   Atomics.add(arrived, 0, 1);
