@@ -103,10 +103,27 @@ describe('an arena with its own lanes', () => {
     await expect(waiting).rejects.toThrow('more lanes');
   });
 
-  test('fails a dedicated child whose async parent keeps the only lane', async () => {
-    const waiting = new Arena({ lanes: 1 }).enqueue(tasks.awaitDedicated, add);
-    await expect(waiting).rejects.toThrow(LimitError);
-    await expect(waiting).rejects.toThrow('more lanes');
+  test('fails a dedicated child whose async parent keeps the only lane, whatever else that does', async () => {
+    const [quiet, busy, argument] = [new Arena({ lanes: 1 }), new Arena({ lanes: 1 }), new Completer()];
+    const parents = [quiet, busy].map((arena) => arena.enqueue(tasks.awaitDedicated, add, argument));
+    const results = Promise.allSettled(parents);
+    await quiet.enqueue(add, 1, 2);
+    argument.resolve(20);
+    while (parents[1].state === 'pending') await setTimeout(100).then(() => busy.enqueue(tasks.pause));
+    for (const { reason } of await results) {
+      expect(reason).toBeInstanceOf(LimitError);
+      expect(reason.message).toContain('more lanes');
+    }
+  });
+
+  test('begins a dedicated child when the lane has no task, however many are queued', async () => {
+    const [arena, gate] = [new Arena({ lanes: 1 }), sharedInts()];
+    const parent = arena.enqueue(tasks.leaveDedicated, gate);
+    const appended = times(10_000, (i) => arena.enqueue(tasks.append, i));
+    Atomics.add(gate, 0, 1);
+    await Promise.all([parent, ...appended]);
+    const log = await arena.enqueue(tasks.readLog);
+    expect([log.includes('child'), log.at(-1)]).toEqual([true, 9999]);
   });
 
   test('takes the seats of idle lanes when there are no others', async () => {

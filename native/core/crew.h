@@ -29,9 +29,11 @@ struct Crew {
   std::atomic<int> tiedPreparing{0};
   /// Threads that serve no other scheduler, whatever they are doing.
   std::atomic<int> residents{0};
-  /// Guarded by the dispatcher's lock: they are to end, and since when children have been queued that none can take.
+  /// These three are guarded by the dispatcher's lock. The residents are to end.
   bool isDisbanded = false;
-  Time stalledSince = kNever;
+  /// Since when all have been tied with children queued, and tied or sharing with dedicated children queued.
+  Time allTiedSince = kNever;
+  Time allTakenSince = kNever;
   /// One of its residents has begun a wait, and they have not been asked to help since.
   std::atomic<bool> isRescueDue{false};
   /// Carriers that hold a slot or wait for one, and those of them that wait.

@@ -77,7 +77,9 @@ class Scheduler final : public Shared, public EngineWatcher {
 
   int ownLanes() const { return ownLanes_; }
   bool hasOwnLanes() const { return ownLanes_ > 0; }
-  /// One of them has died between tasks. The next task fails with that, in the place of a running one.
+  /// On its own lanes, no other task is queued as synchronous.
+  bool hasDedicatedChildren() const { return hasOwnLanes() && synchronous.nested.size() > 0; }
+  /// One of its own lanes has died between tasks. The next task fails with that, in the place of a running one.
   void noteLostState(const Result& cause);
   bool takeLostState(Result& cause) { return hasLostState_.load() && takeLostStateSlowly(cause); }
 

@@ -82,7 +82,7 @@ class Lane final : public Client {
   void followSetup(Task& setup);
   void onSetupThrown(const Result& result) override { endSetup_(result); }
   void reportLostState();
-  bool isWindingDown() const { return (isRetiring_ && !isReprieved_) || isWorn_; }
+  bool isWindingDown() const { return (isRetiring_ && !servesOn()) || isWorn_; }
   Director* director() const { return Director::of(scheduler()); }
   void setOnLongTask(bool onLongTask);
   void startSearching();
@@ -149,6 +149,8 @@ class Lane final : public Client {
   void abandon(Handle handle);
   /// No lane can take the place of a retiring resident before its tasks have ended, and those may need queued ones.
   bool holdsUpSuccessor() const { return isRetiring_ && isResident() && running_.size() > abandoned_; }
+  /// A lane that is to halt for a loop would take new tasks with it.
+  bool servesOn() const { return isReprieved_ && loopForcedAt_ == kNever; }
   [[gnu::noinline]] void noteTurnWhileRetiring();
   void onSlept(Duration time) override;
   Intake intake() const { return isRetiring_ ? intakeWhileRetiring() : Intake::Anything; }
@@ -183,7 +185,7 @@ class Lane final : public Client {
   /// For those of them that are calls of a loop.
   std::unordered_map<Handle, Task*> standIns_;
   bool isRetiring_ = false;
-  /// It is a retiring resident, and takes any task again.
+  /// It is a retiring resident, and has taken any task again.
   bool isReprieved_ = false;
   bool isHalting_ = false;
   bool isWorn_ = false;

@@ -96,8 +96,8 @@ void LanePool::reinforce(Scheduler& scheduler) {
   if (demand(scheduler) > 0) {
     const Guard guard(mutex_);
     rebalance(&scheduler);
-  } else if (scheduler.crew.searching.load() > 0 || scheduler.asyncWork() > 0) {
-    monitor_.arm();  // The lane that is counted on may go for another task instead.
+  } else if (scheduler.crew.searching.load() > 0 || scheduler.asyncWork() > 0 || scheduler.hasDedicatedChildren()) {
+    monitor_.arm();  // The lane that is counted on may go for another task instead, or never come free.
   }
 }
 

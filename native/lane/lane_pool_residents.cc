@@ -52,23 +52,27 @@ void LanePool::disband(Scheduler& arena) {
 /// Returns when to look again.
 Time LanePool::checkResidents(Scheduler& arena) {
   const Time now = Clock::now();
-  Time due = kNever;
-  bool areAllTied = false;
+  const auto dueTime = [&](Time& since, bool isStalled) {
+    since = isStalled && !arena.isPaused() ? std::min(since, now) : kNever;
+    const Time due = since == kNever ? kNever : since + stallTimeout();
+    if (now >= due) since = kNever;
+    return due;
+  };
+  Time tiedDue;
+  Time takenDue;
   {
     const Guard guard(mutex_);
     Crew& crew = arena.crew;
-    areAllTied = crew.areAllResidentsTied();
+    const bool hasDedicated = arena.hasDedicatedChildren();
     const int taken = crew.tied.load() + crew.sharing.load();
-    const size_t unserved = arena.synchronous.nested.size() + (areAllTied ? arena.async.nested.size() : 0);
-    const bool isStalled = taken > 0 && taken == crew.residents.load() && unserved > 0 && !arena.isPaused();
-    crew.stalledSince = isStalled ? std::min(crew.stalledSince, now) : kNever;
-    if (!isStalled) return kNever;
-    due = crew.stalledSince + stallTimeout();
-    if (now >= due) crew.stalledSince = kNever;
+    tiedDue = dueTime(crew.allTiedSince, crew.areAllResidentsTied() && (hasDedicated || arena.async.nested.size() > 0));
+    takenDue = dueTime(crew.allTakenSince, hasDedicated && taken > 0 && taken == crew.residents.load());
   }
   // Each may have left its child to the others. The one that wakes is the last, and takes it.
-  if (areAllTied && arena.crew.isRescueDue.exchange(false)) askTiedLanesToHelp(&arena);
+  if (tiedDue != kNever && arena.crew.isRescueDue.exchange(false)) askTiedLanesToHelp(&arena);
+  const Time due = std::min(tiedDue, takenDue);
   if (now < due) return due;
+  const bool areAllTied = now >= tiedDue;
   const std::string time = std::to_string(stallTimeout() / 1ms) + " ms";
   const std::string cause = areAllTied ? "every lane of its arena has been blocked in wait() or dedicated for " + time +
                                              ". Make such tasks async"
@@ -78,7 +82,7 @@ Time LanePool::checkResidents(Scheduler& arena) {
                   [&](const TaskQueue& queue, bool) {
                     return &queue == &arena.synchronous.nested || (areAllTied && &queue == &arena.async.nested);
                   });
-  return kNever;
+  return std::max(tiedDue, takenDue);
 }
 
 }  // namespace ga

@@ -35,8 +35,10 @@ void LanePool::changeRole(Lane& lane, Role role) {
     if (role == Role::Idle) idle_.push_back(&lane);
     if (role == Role::Idle) lastRelief_ = Clock::now();
   } else {
-    seat.home.load()->crew.stalledSince = kNever;
-    if (role == Role::Tied || role == Role::Vacant) monitor_.arm();
+    Scheduler& home = *seat.home.load();
+    home.crew.allTiedSince = kNever;
+    if (role != Role::Tied && role != Role::Sharing) home.crew.allTakenSince = kNever;
+    if (role == Role::Tied || role == Role::Vacant || home.hasDedicatedChildren()) monitor_.arm();
   }
   if (role == Role::Idle || role == Role::Leaving || role == Role::Vacant) {
     const Scheduler* const left = seat.scheduler.exchange(nullptr);

@@ -76,9 +76,9 @@ void Lane::abandon(Handle handle) {
 
 void Lane::noteTurnWhileRetiring() {
   lastTurn_ = Clock::now();
-  // The reprieve comes well before the arena's children would fail, and not to a lane that is about to halt for a loop.
-  if (!holdsUpSuccessor() || loopForcedAt_ != kNever || lastTurn_ - retiringSince_ < pool_.stallTimeout() / 2) return;
-  isRetiring_ = isReprieved_ = abandoned_ > 0;
+  // Well before the arena's children would fail for want of a lane.
+  const bool isDue = holdsUpSuccessor() && lastTurn_ - retiringSince_ >= pool_.stallTimeout() / 2;
+  if ((isDue || isReprieved_) && loopForcedAt_ == kNever) isRetiring_ = isReprieved_ = abandoned_ > 0;
 }
 
 /// The time without a slot is not that of a task which keeps the event loop from turning, unless it was preempted.
@@ -88,7 +88,7 @@ void Lane::onSlept(Duration time) {
 
 Lane::Intake Lane::intakeWhileRetiring() const {
   if (!holdsUpSuccessor()) return Intake::Nothing;
-  if (isReprieved_) return Intake::Anything;
+  if (servesOn()) return Intake::Anything;
   return scheduler().crew.areAllResidentsTied() ? Intake::Children : Intake::Nothing;
 }
 

@@ -84,7 +84,8 @@ void Lane::reviseRole() {
   const bool willServeOn = hold_ == Hold::Loading || (chore_ && running_.size() == 1);
   if (running_.empty() && !isRetiring_) {
     // Staying spares the pool a search for another lane to take the async tasks.
-    if (next != Role::Sharing || scheduler().asyncWork() == 0 || visit_.isEnding() || isWorn_) next = Role::Serving;
+    const bool stays = next == Role::Sharing && scheduler().asyncWork() > 0 && !scheduler().hasDedicatedChildren();
+    if (!stays || visit_.isEnding() || isWorn_) next = Role::Serving;
     window_.reset();
   } else if (isWindingDown() || hold_ == Hold::Exclusive || (willServeOn && expected() > 0)) {
     next = Role::Tied;
@@ -95,10 +96,7 @@ void Lane::reviseRole() {
     stopServing();
     pool_.setRole(*this, next);
   }
-  if (next != Role::Sharing) return;
-  reviseWindow();
-  // A dedicated child may find no lane, for as long as its parent is pending here.
-  if (isResident() && scheduler().synchronous.nested.size() > 0) pool_.patrolSoon();
+  if (next == Role::Sharing) reviseWindow();
 }
 
 void Lane::reviseWindow() {

@@ -1,4 +1,4 @@
-const { setTimeout } = require('node:timers/promises');
+const { setImmediate, setTimeout } = require('node:timers/promises');
 const { threadId } = require('node:worker_threads');
 const { Arena, TaskLocal, importTask, sleep, spawn, stats, task, wait, yieldNow } = require('green-arena');
 const { gather, meet } = require('./basic');
@@ -42,7 +42,15 @@ exports.offerChildAfterGate = task(module, (gate, helper) => {
   Atomics.wait(gate, 0, 2, 50);
   return { own: threadId, child: wait(child) };
 });
-exports.awaitDedicated = task(module, async (helper) => await spawn(helper.with({ dedicated: true }), 20, 22));
+exports.awaitDedicated = task(
+  module,
+  async (helper, argument) => await spawn(helper.with({ dedicated: true }), argument.future, 22),
+);
+exports.leaveDedicated = task(module, async (gate) => {
+  meet.fn(gate, 2);
+  void spawn(exports.append.with({ dedicated: true }), 'child');
+  await setImmediate();
+});
 exports.hangInside = task(module, (arena, begun) =>
   arena.execute(() => Atomics.wait(begun, 0, Atomics.add(begun, 0, 1) + 1)),
 );
