@@ -39,19 +39,6 @@ describeSchedulers(({ slots, start }) => {
     expect([future.state, flags[1]]).toEqual(['rejected', 1]);
   });
 
-  test('a task that is cancelled in the queue never starts', async () => {
-    const gate = sharedInts();
-    const counter = sharedInts();
-    const hogs = Array.from({ length: slots }, () => start(meet, gate, slots + 1));
-    await reaches(gate, slots);
-    const queued = start(count, counter);
-    queued.cancel();
-    await expect(queued).rejects.toMatchObject({ name: 'AbortError' });
-    Atomics.add(gate, 0, 1);
-    await Promise.all(hogs);
-    expect(counter[0]).toBe(0);
-  });
-
   test("a group's failure fails its maker if it is never joined", async () => {
     await expect(start(tasks.abandonGroup)).rejects.toThrow('never joined');
   });
@@ -70,3 +57,22 @@ describeSchedulers(({ slots, start }) => {
     await ended;
   });
 });
+
+// Without preemption, or the queued task could take a slot before it is cancelled.
+describeSchedulers(
+  ({ slots, start }) => {
+    test('a task that is cancelled in the queue never starts', async () => {
+      const gate = sharedInts();
+      const counter = sharedInts();
+      const hogs = Array.from({ length: slots }, () => start(meet, gate, slots + 1));
+      await reaches(gate, slots);
+      const queued = start(count, counter);
+      queued.cancel();
+      await expect(queued).rejects.toMatchObject({ name: 'AbortError' });
+      Atomics.add(gate, 0, 1);
+      await Promise.all(hogs);
+      expect(counter[0]).toBe(0);
+    });
+  },
+  { quantum: Infinity },
+);
