@@ -3,7 +3,7 @@ const { describeSchedulers, reaches, sharedInts } = require('./support/scheduler
 const { count, meet } = require('./tasks/basic');
 const tasks = require('./tasks/structure');
 
-describeSchedulers(({ slots, start }) => {
+describeSchedulers(({ start }) => {
   test('children end before their parent', async () => {
     const counter = sharedInts();
     await start(tasks.leaveChildren, counter);
