@@ -1,7 +1,8 @@
-const { execFileSync, spawn: spawnProcess } = require('node:child_process');
+const { spawn: spawnProcess } = require('node:child_process');
 const { once } = require('node:events');
 const { join } = require('node:path');
 const { setTimeout } = require('node:timers/promises');
+const graphviz = require('@viz-js/viz');
 const {
   Arena,
   AsyncValue,
@@ -112,10 +113,12 @@ describe('a snapshot', () => {
     expect(cycles).toEqual([['relay', AWKWARD]]);
     expect(String(taken)).toContain('<b>\\nsecond é line" #');
 
-    const { objects, edges } = JSON.parse(execFileSync('dot', ['-Tjson'], { input: taken.toDot() }));
-    const drawn = objects.map((node) => node._ldraw_.flatMap(({ text }) => text ?? []).join('\n'));
-    expect(drawn).toContain(`${AWKWARD} #${futures[1].id}\nwaiting`);
-    expect(edges.filter(({ color }) => color === 'red')).toHaveLength(4);
+    const viz = await graphviz.instance();
+    const svg = viz.renderString(taken.toDot(), { format: 'svg' });
+    const drawn = [...svg.matchAll(/<text[^>]*>([^<]*)/g)].map(([, line]) => line).join('\n');
+    const inXml = AWKWARD.replace(/[&"<>]/g, (sign) => `&${{ '&': 'amp', '"': 'quot', '<': 'lt', '>': 'gt' }[sign]};`);
+    expect(drawn).toContain(`${inXml} #${futures[1].id}\nwaiting`);
+    expect(viz.renderJSON(taken.toDot()).edges.filter(({ color }) => color === 'red')).toHaveLength(4);
   });
 
   test('of a million tasks is a few lines', async () => {
