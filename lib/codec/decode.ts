@@ -1,7 +1,8 @@
 // The inverse of encode.ts. Decoding runs none of the user's code, so the mailbox cannot change under it.
 import { NO_HANDLE, type Handle } from '../native/addon';
-import { native, reals, words } from '../native/connection';
-import { AttachmentKind, Real, Word } from '../native/protocol';
+import { native } from '../native/connection';
+import { blockFirstAttachment, blockFirstIndex } from '../native/fields';
+import { AttachmentKind } from '../native/protocol';
 import { makeError } from './error-classes';
 import { Tag } from './format';
 import { readMemory } from './memory';
@@ -20,19 +21,19 @@ let regions: Map<number, ArrayBufferLike> | undefined;
 let parcel: object[] | undefined;
 let shelvesOpen = 0;
 
-/** Decodes the incoming record whose header starts at this word. */
-export function decodeValue(header: number): unknown {
+/** Decodes the message of an incoming record. */
+export function decodeValue(record: number): unknown {
   try {
-    reader.open(header);
+    reader.open(record);
     return value();
   } finally {
     close();
   }
 }
 
-export function decodeArguments(header: number): unknown[] {
+export function decodeArguments(record: number): unknown[] {
   try {
-    reader.open(header);
+    reader.open(record);
     // Those of a chore have been on a shelf.
     if ((reader.byte() as Tag) === Tag.Apart) {
       reader.int();
@@ -57,9 +58,9 @@ export function decodeShelved(shelf: Handle, from: number, to: number, forGood: 
   try {
     for (let index = from; index < to;) {
       const body = native.unshelve(shelf, index, forGood ? to : 0, room);
-      reader.firstAttachment = words[Word.FirstAttachment];
+      reader.firstAttachment = blockFirstAttachment();
       reader.openBody(body);
-      const reached = series(reals[Real.First], index, to, into);
+      const reached = series(blockFirstIndex(), index, to, into);
       if (reached <= index) throw damaged('too few values');
       index = reached;
     }

@@ -1,10 +1,12 @@
 // Copies values as structuredClone does. docs/values.md lists the differences.
 import { types } from 'node:util';
-import { LimitError, withCode } from '../errors';
-import { structuredClone } from '../loading/sandbox';
+import { LimitError, withCode } from '../errors/classes';
+import { structuredClone } from '../host/sandbox';
 import type { Handle } from '../native/addon';
-import { native, outgoing, words } from '../native/connection';
-import { AttachmentKind, Word } from '../native/protocol';
+import { native } from '../native/connection';
+import { setMessageSize } from '../native/fields';
+import { outgoing } from '../native/mailbox';
+import { AttachmentKind } from '../native/protocol';
 import { classOfError } from './error-classes';
 import { MOST_DEPTH, Tag } from './format';
 import { MemoryPlan, isDetached, markedToMove } from './memory';
@@ -112,7 +114,7 @@ export class Encoder {
     if (this.shares) this.pack();
     const fits = writer.bytes === outgoing;
     if (!fits) writer.attach(AttachmentKind.Body, writer.bytes.buffer);
-    words[Word.Size] = fits ? writer.position : 0;
+    setMessageSize(fits ? writer.position : 0);
     const { attachments } = writer;
     for (let i = 0; i < attachments.length; i++) native.attach(attachments[i][0], attachments[i][1]);
   }

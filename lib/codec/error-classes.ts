@@ -1,4 +1,11 @@
-import { AbortError, ChannelClosedError, DeadlockError, LaneLostError, LimitError, TimeoutError } from '../errors';
+import {
+  AbortError,
+  ChannelClosedError,
+  DeadlockError,
+  LaneLostError,
+  LimitError,
+  TimeoutError,
+} from '../errors/classes';
 
 /** The error classes that every thread has, and that an error therefore keeps. */
 const classes: { prototype: object; name: string }[] = [

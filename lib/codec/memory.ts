@@ -1,7 +1,7 @@
 // Buffers and views. A view costs only its own bytes, yet views that overlap must still overlap when
 // they arrive. So each leaves a blank in the message, and the memory is laid out once all are known.
 import { types } from 'node:util';
-import { naturalise, structuredClone } from '../loading/sandbox';
+import { naturalise, structuredClone } from '../host/sandbox';
 import { native } from '../native/connection';
 import { AttachmentKind } from '../native/protocol';
 import { Region } from './format';

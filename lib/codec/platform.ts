@@ -1,8 +1,9 @@
 // Objects that only Node can copy or move: ports, blobs, keys, WebAssembly modules and the like.
 import { MessagePort } from 'node:worker_threads';
 import type { Handle } from '../native/addon';
-import { native, reals } from '../native/connection';
-import { AttachmentKind, Real } from '../native/protocol';
+import { native } from '../native/connection';
+import { lastId } from '../native/fields';
+import { AttachmentKind } from '../native/protocol';
 import { Tag } from './format';
 import { markedToMove } from './memory';
 import { postParcel } from './relay';
@@ -36,7 +37,7 @@ export const isCloneable = (value: object): boolean => marksOf(value).includes(C
 export class Parcel {
   readonly ticket: Handle = native.makeParcel();
   readonly objects: object[] = [];
-  private readonly id = reals[Real.Id];
+  private readonly id = lastId();
   private readonly marked = new Set<object>();
 
   constructor(private readonly writer: Writer) {

@@ -1,5 +1,7 @@
-import { HEADER_BYTES, incoming, incomingWords, native, outgoing } from '../native/connection';
-import { AttachmentKind, Header } from '../native/protocol';
+import { native } from '../native/connection';
+import { incoming, outgoing } from '../native/mailbox';
+import { AttachmentKind } from '../native/protocol';
+import { recordAttachments, recordFirstAttachment, recordSize, recordStart } from '../native/records';
 import { SHORT_STRING, Tag } from './format';
 
 const incomingView = new DataView(incoming.buffer);
@@ -22,13 +24,12 @@ export class Reader {
   start = 0;
   firstAttachment = 0;
 
-  /** `header` is the index of the record's first word. */
-  open(header: number): void {
-    this.firstAttachment = incomingWords[header + Header.FirstAttachment];
-    if (incomingWords[header + Header.Size] > 0) {
-      this.start = header * Int32Array.BYTES_PER_ELEMENT + HEADER_BYTES;
+  open(record: number): void {
+    this.firstAttachment = recordFirstAttachment(record);
+    if (recordSize(record) > 0) {
+      this.start = recordStart(record);
     } else {
-      const last = this.firstAttachment + incomingWords[header + Header.Attachments] - 1;
+      const last = this.firstAttachment + recordAttachments(record) - 1;
       this.openBody(last);
     }
     this.position = this.start;

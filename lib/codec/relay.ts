@@ -1,9 +1,9 @@
 // Carries parcels between threads, by way of the owner. native/lane/relay.h has the protocol.
 import { MessageChannel, receiveMessageOnPort, type MessagePort, type Transferable } from 'node:worker_threads';
-import { withCode } from '../errors';
-import { terms } from '../lane/terms';
-import { structuredClone } from '../loading/sandbox';
+import { withCode } from '../errors/classes';
+import { structuredClone } from '../host/sandbox';
 import { awaitTermination, native } from '../native/connection';
+import { terms } from '../native/terms';
 
 interface Letter {
   id: number;

@@ -1,4 +1,4 @@
-import { LimitError } from '../errors';
+import { LimitError } from '../errors/classes';
 import type { Handle } from '../native/addon';
 import type { AttachmentKind } from '../native/protocol';
 import { SHORT_STRING, Tag } from './format';

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
+import { oneOf } from '../errors/checks';
 import { native } from '../native/connection';
 import { disposableOf } from '../native/wrappers';
-import { oneOf } from '../options';
 
 /** One live task in a snapshot. */
 export interface SnapshotTask {

@@ -3,7 +3,7 @@
 import { createRequire } from 'node:module';
 import { Writable } from 'node:stream';
 import { getSystemErrorName } from 'node:util';
-import { withCode } from '../errors';
+import { withCode } from '../errors/classes';
 import { native } from '../native/connection';
 
 function streamTo(descriptor: number): Writable {

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { native } from '../native/connection';
-import { isResident, terms } from './terms';
+import { isResident, terms } from '../native/terms';
 
 /** The lanes of an arena are there to keep their state. */
 const limit = isResident ? Infinity : (terms?.recycleAbove ?? Infinity);

@@ -1,27 +1,37 @@
 // Runs the task that the addon has begun. A result is left in the mailbox, and the next call for a task
 // or a wait takes it along, which saves a call to the addon for each task.
-import { Bound } from '../codec/bound';
 import { decodeArguments } from '../codec/decode';
 import { send, sendError } from '../codec/send';
-import { fillDependencies } from '../dependencies';
-import { observerFailure, withCode } from '../errors';
-import { NativeFuture, State } from '../future';
+import { observerFailure, withCode } from '../errors/classes';
+import { NativeFuture, State } from '../future/future';
+import { isThenable } from '../future/thenable';
+import { loadFunction, requireFunction } from '../loading/modules';
+import { functionById, type AnyFunction } from '../loading/task-function';
 import { NO_HANDLE } from '../native/addon';
-import { native, reals, words } from '../native/connection';
-import { Hold, Outcome, Placement, Real, TaskFlag, Trait, Word } from '../native/protocol';
-import { functionById, type AnyFunction } from '../task-function';
-import { isThenable } from '../thenable';
-import { loadFunction, requireFunction } from './modules';
+import { native } from '../native/connection';
+import {
+  begunFlags,
+  begunFunctionId,
+  begunPlacement,
+  hasFinished,
+  lastHandle,
+  lastId,
+  setFinished,
+  setSuccessor,
+} from '../native/fields';
+import { Hold, Outcome, Placement, TaskFlag, Trait } from '../native/protocol';
+import { Running, context, runInStorage, type Locals } from '../running/running';
+import { Bound } from '../task/bound';
+import { fillDependencies } from '../task/dependencies';
 import { checkHeap } from './recycling';
-import { Running, context, runInStorage, type Locals } from './running';
 
 export function flushFinished(): void {
-  if (words[Word.Finished] !== NO_HANDLE) native.finish();
+  if (hasFinished()) native.finish();
 }
 
 export function runBegun(): void {
-  const source = functionById(words[Word.Function]);
-  const running = new Running(words[Word.Handle], reals[Real.Id], source, words[Word.Flags], words[Word.Placement]);
+  const source = functionById(begunFunctionId());
+  const running = new Running(lastHandle(), lastId(), source, begunFlags(), begunPlacement());
   let args: unknown[];
   try {
     args = decodeArguments(0);
@@ -139,7 +149,7 @@ function finishWith(running: Running, future: NativeFuture): void {
   future.observe();
   if (future.status === State.Pending) {
     future.parent = undefined;
-    words[Word.Size] = future.handle;
+    setSuccessor(future.handle);
     leave(running, Outcome.Pending);
   } else if (future.status === State.Fulfilled) {
     succeed(running, future.value);
@@ -170,8 +180,7 @@ function fail(running: Running, error: unknown): void {
 }
 
 function leave(running: Running, outcome: Outcome): void {
-  words[Word.Outcome] = outcome;
-  words[Word.Finished] = running.handle;
+  setFinished(running.handle, outcome);
   running.handle = NO_HANDLE;
   if (running.placement !== Placement.WaitingStack && !(running.flags & TaskFlag.Chore)) checkHeap();
 }

@@ -1,16 +1,17 @@
 // A lane's side of the addon's hooks.
 import { inspect } from 'node:util';
-import { hooks, native, words } from '../native/connection';
-import { Wake, Word } from '../native/protocol';
+import { hooks, native } from '../native/connection';
+import { lastWake } from '../native/fields';
+import { Wake } from '../native/protocol';
 import { Stage, type Seat } from '../native/seat';
-import { deliverResults } from '../results';
+import { deliverResults } from '../results/results';
 import { writeOutputDirectly } from './output';
 import { runBegun } from './run';
 
 function serve(): void {
   for (;;) {
     native.next();
-    if ((words[Word.Wake] as Wake) !== Wake.Run) {
+    if (lastWake() !== Wake.Run) {
       deliverResults();
       return;
     }

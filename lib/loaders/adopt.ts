@@ -1,11 +1,11 @@
 // Gives a lane the loaders of the thread that started a task. Each is set up once, when a task first needs it.
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
-import type { ModuleAddress } from '../module-ref';
+import type { ModuleAddress } from '../host/module-ref';
+import { isTypeScript } from '../host/source-files';
 import { appliedAliases, applyAliases } from './aliases';
 import { compileDecoratorMetadata } from './decorator-metadata';
 import { extensions, type Loaders } from './describe';
-import { isTypeScript } from '../loading/source-files';
 import { registerTsNode } from './ts-node';
 import { registerTsx, tsxFor } from './tsx';
 import { findViteAliases } from './vitest';

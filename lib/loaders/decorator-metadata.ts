@@ -4,8 +4,8 @@ import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type TypeScript from 'typescript';
+import { readSource } from '../host/source-files';
 import { extensions } from './describe';
-import { readSource } from '../loading/source-files';
 
 const DECORATOR = /(^|[(,{]|\bexport)\s*@[\w$]/m;
 

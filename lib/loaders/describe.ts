@@ -2,12 +2,12 @@
 // can set up the same before it loads the function. A lane also inherits Node's command line and NODE_OPTIONS.
 import { createRequire, findSourceMap } from 'node:module';
 import { dirname } from 'node:path';
-import type { ModuleAddress } from '../module-ref';
+import type { ModuleAddress } from '../host/module-ref';
+import { isTypeScript } from '../host/source-files';
+import { isJest, isTestRunner, vitestRoot } from '../host/test-runner';
 import type { Alias } from './aliases';
 import { nodeOptions } from './environment';
 import { surveyJest } from './jest';
-import { isTypeScript } from '../loading/source-files';
-import { isJest, isTestRunner, vitestRoot } from '../loading/test-runner';
 import { describeTsNode, type TsNode } from './ts-node';
 import { emitsDecoratorMetadata } from './tsconfig';
 import { describeTsx, tsxFor, type Tsx } from './tsx';

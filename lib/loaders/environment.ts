@@ -5,7 +5,7 @@ import { createRequire, register } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Worker, type WorkerOptions } from 'node:worker_threads';
-import { importFrom } from '../loading/import-from';
+import { importFrom } from '../host/import-from';
 
 /** What a lane has to set up by itself. */
 export interface Environment {

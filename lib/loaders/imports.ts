@@ -1,6 +1,6 @@
 // Follows a project's imports by their text, to ask a test runner about them before a lane needs the answer.
 import { isBuiltin } from 'node:module';
-import { LIBRARY, isDependency, readSource } from '../loading/source-files';
+import { LIBRARY, isDependency, readSource } from '../host/source-files';
 
 const TYPE_IMPORTS = /\b(?:import|export)\s+type\s[^'";]*['"][^'"\n]+['"]/g;
 /** What this finds in a comment or a string costs an answer that nothing looks up. */

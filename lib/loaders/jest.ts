@@ -1,10 +1,10 @@
 // What a lane needs to load a module as jest does. It cannot ask later, since the test may be blocked in `wait`.
 import { createRequire } from 'node:module';
 import { dirname, isAbsolute, resolve } from 'node:path';
-import type { ModuleAddress } from '../module-ref';
+import type { ModuleAddress } from '../host/module-ref';
+import { LIBRARY, isTypeScript, readSource } from '../host/source-files';
 import type { Alias } from './aliases';
 import { ImportWalk } from './imports';
-import { LIBRARY, isTypeScript, readSource } from '../loading/source-files';
 
 /** In jest's sandbox, `createRequire` is jest's. */
 function resolveAsJest(specifier: string, importer: string): string | undefined {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { readSource } from '../loading/source-files';
+import { readSource } from '../host/source-files';
 
 export function nearestTsconfig(folder: string): string | undefined {
   const file = join(folder, 'tsconfig.json');

@@ -1,8 +1,8 @@
 // tsx compiles on a lane where it does on the calling thread, and stands in for compilers that a lane cannot have.
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { importFrom } from '../loading/import-from';
-import { LIBRARY } from '../loading/source-files';
+import { importFrom } from '../host/import-from';
+import { LIBRARY } from '../host/source-files';
 import { nearestTsconfig } from './tsconfig';
 
 export interface Tsx {

@@ -1,8 +1,8 @@
 // vitest resolves in another process, so a lane asks Vite itself, about the specifiers that tsx cannot find.
 import { createRequire } from 'node:module';
 import { isAbsolute, join } from 'node:path';
+import { importFrom } from '../host/import-from';
 import type { Alias } from './aliases';
-import { importFrom } from '../loading/import-from';
 import { ImportWalk } from './imports';
 
 type Resolver = (specifier: string, importer: string) => Promise<string | undefined>;

@@ -1,5 +1,5 @@
 // An addon that is not context-aware registers itself once in a process, and Node's error does not say what to do.
-import { withCode } from '../errors';
+import { withCode } from '../errors/classes';
 
 function notThreadSafe(file: string, cause: unknown): Error {
   const name = /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(file)?.[1];

@@ -1,12 +1,12 @@
 // Decides whether a lane needs more than Node gives it, and only then turns to the code in ../loaders.
 import { createRequire } from 'node:module';
+import type { ModuleAddress } from '../host/module-ref';
+import { isDependency, isTypeScript, readSource } from '../host/source-files';
+import { isJest, isTestRunner } from '../host/test-runner';
 import type * as LoadersModule from '../loaders';
-import type { ModuleAddress } from '../module-ref';
 import { seat } from '../native/seat';
-import { isDependency, isTypeScript, readSource } from './source-files';
-import { isJest, isTestRunner } from './test-runner';
 
-export type { Environment, Loaders } from '../loaders';
+export type { Loaders } from '../loaders';
 
 let loaded: typeof LoadersModule | undefined;
 

@@ -1,7 +1,6 @@
-import type { Stats } from '../diagnostics/stats';
-import type { Topology } from '../topology';
 import { loadAddon } from './binary';
 import type { Access, AttachmentKind, CaseKind, Hold, Outcome, Priority, Trait, Wake } from './protocol';
+import type { Stats, Topology } from './reports';
 
 /** This thread's number for a native object. */
 export type Handle = number;

@@ -1,6 +1,6 @@
 // Finds and loads the addon's binary.
 import { dirname } from 'node:path';
-import { hostRequire } from '../loading/sandbox';
+import { hostRequire } from '../host/sandbox';
 import { explainLoadFailure } from './load-failure';
 import { seat } from './seat';
 

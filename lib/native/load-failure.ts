@@ -1,7 +1,7 @@
 // Says why there is no binary that this machine can load, and what to do. It runs only after a failure.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { withCode } from '../errors';
+import { withCode } from '../errors/classes';
 
 const OLDEST_GLIBC = '2.28';
 const OLDEST_MACOS = '11';

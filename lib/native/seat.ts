@@ -1,5 +1,5 @@
 import { workerData } from 'node:worker_threads';
-import type { Environment } from '../loading/loaders';
+import type { Environment } from '../loaders';
 
 export const enum Stage {
   Starting,

@@ -1,6 +1,6 @@
-import type { Reference, ReferenceKind } from '../codec/references';
 import { NO_HANDLE, type Handle } from './addon';
 import { native } from './connection';
+import type { ReferenceKind } from './protocol';
 
 /** The JavaScript objects of one kind of native object: one each, and freed with it. */
 export class Wrappers<T extends object> {
@@ -32,7 +32,7 @@ export class Wrappers<T extends object> {
    * For sending `wrapper`. It also becomes the one that `find` returns, which waits until now
    * because a WeakRef keeps its target until the event loop turns.
    */
-  refer(kind: ReferenceKind, wrapper: T, handle: Handle): Reference {
+  refer(kind: ReferenceKind, wrapper: T, handle: Handle): { kind: ReferenceKind; handle: Handle } {
     this.publish(wrapper, handle);
     return { kind, handle };
   }

@@ -1,13 +1,13 @@
 // What a piece of a loop does with one chunk. Each step may give a value, or something to wait for.
-import type { Bound } from '../codec/bound';
 import { decodeShelved } from '../codec/decode';
 import { ListWriter } from '../codec/lists';
+import { isThenable } from '../future/thenable';
+import type { AnyFunction } from '../loading/task-function';
 import { NO_HANDLE, type Handle } from '../native/addon';
 import { TaskFlag } from '../native/protocol';
-import { startTask } from '../spawn';
-import { TaskDefinition } from '../task';
-import type { AnyFunction } from '../task-function';
-import { isThenable } from '../thenable';
+import type { Bound } from '../task/bound';
+import { startTask } from '../task/spawn';
+import { TaskDefinition } from '../task/task';
 import { atItem } from './item-error';
 import { FIRST_ITEM, firstResult, isCalledInPlace, type Job } from './job';
 

@@ -1,11 +1,11 @@
 // Mistakes in a call of a loop that would otherwise give wrong results.
-import { Bound } from '../codec/bound';
 import { notShared } from '../codec/encode';
-import { withCode } from '../errors';
+import { checkOptions, numberThat, wrongType } from '../errors/checks';
+import { withCode } from '../errors/classes';
+import type { AnyFunction } from '../loading/task-function';
 import { native } from '../native/connection';
-import { checkOptions, numberThat, wrongType } from '../options';
-import type { TaskDefinition } from '../task';
-import type { AnyFunction } from '../task-function';
+import { Bound } from '../task/bound';
+import type { TaskDefinition } from '../task/task';
 
 /** `n` means 0 to n. Without `grain` the range splits itself as threads become free. */
 export type Range = number | { begin: number; end: number; grain?: number };

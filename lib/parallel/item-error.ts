@@ -1,6 +1,6 @@
 import { types } from 'node:util';
 import { classOfError, makeError } from '../codec/error-classes';
-import { show } from '../options';
+import { show } from '../errors/checks';
 
 /** Says which item an error is of. It makes a copy, since a task may throw the same object again. */
 export function atItem(thrown: unknown, itemIndex: number): Error {

@@ -1,6 +1,6 @@
-import type { Channel } from '../channel';
-import type { TaskDefinition } from '../task';
-import type { AnyFunction } from '../task-function';
+import type { Channel } from '../channel/channel';
+import type { AnyFunction } from '../loading/task-function';
+import type { TaskDefinition } from '../task/task';
 import type { Pacer } from './pacer';
 
 /** One call of parallelFor, parallelReduce or parallelMap. It is the first value on the loop's shelf. */

@@ -1,14 +1,15 @@
-import { hasFutures } from '../dependencies';
-import { defineDerived } from '../derived';
-import { withCode } from '../errors';
-import { NativeFuture, type Future } from '../future';
-import { starterHandle } from '../lane/running';
+import { withCode } from '../errors/classes';
+import { NativeFuture, type Future } from '../future/future';
+import { defineDerived } from '../loading/derived';
+import { functionById } from '../loading/task-function';
 import { NO_HANDLE } from '../native/addon';
-import { native, words } from '../native/connection';
-import { Destination, Word } from '../native/protocol';
-import { startTask } from '../spawn';
-import { TaskDefinition, definitionOf, type Args, type Task, type TaskOptions } from '../task';
-import { functionById } from '../task-function';
+import { native } from '../native/connection';
+import { setStarter } from '../native/fields';
+import { Destination } from '../native/protocol';
+import { starterHandle } from '../running/running';
+import { hasFutures } from '../task/dependencies';
+import { startTask } from '../task/spawn';
+import { TaskDefinition, definitionOf, type Args, type Task, type TaskOptions } from '../task/task';
 import { checkLeadingShared, checkRange, checkTakesRange, type Range } from './checks';
 import type { Job } from './job';
 import { divideOptions, nameOfLoop, startLoop } from './start';
@@ -17,7 +18,7 @@ import { divideOptions, nameOfLoop, startLoop } from './start';
 function isForOneTbb({ body, combine }: Job): boolean {
   const fits = (task: TaskDefinition): boolean => task.source.isNative && task.options.timeout === undefined;
   if (!fits(body) || (combine && (!fits(combine) || combine.leading.length > 0))) return false;
-  words[Word.Starter] = starterHandle();
+  setStarter(starterHandle());
   return !native.isDirected();
 }
 

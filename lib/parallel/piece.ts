@@ -2,18 +2,19 @@
 // the right part of what is left, as a child for any free thread to take, and it takes back what is still there when
 // it gets that far. So a range is divided only as far as there are takers, and a reduction stays in index order.
 import { performance } from 'node:perf_hooks';
-import type { Bound } from '../codec/bound';
 import { listOn } from '../codec/lists';
-import { State, type NativeFuture } from '../future';
-import type { Running } from '../lane/running';
+import { State, type NativeFuture } from '../future/future';
+import { isThenable } from '../future/thenable';
+import type { AnyFunction } from '../loading/task-function';
 import { NO_HANDLE } from '../native/addon';
-import { native, words } from '../native/connection';
-import { Pace, TaskFlag, Word } from '../native/protocol';
-import { collectResults } from '../results';
-import { startTask } from '../spawn';
-import { TaskDefinition } from '../task';
-import type { AnyFunction } from '../task-function';
-import { isThenable } from '../thenable';
+import { native } from '../native/connection';
+import { lastPace, setStarter } from '../native/fields';
+import { Pace, TaskFlag } from '../native/protocol';
+import { collectResults } from '../results/results';
+import type { Running } from '../running/running';
+import type { Bound } from '../task/bound';
+import { startTask } from '../task/spawn';
+import { TaskDefinition } from '../task/task';
 import { callerOf, mapChunk, type Steps } from './calls';
 import { checkTakesRange } from './checks';
 import { firstResult, type Job, type Share } from './job';
@@ -116,9 +117,9 @@ export class Piece {
   }
 
   private offer(): void {
-    words[Word.Starter] = this.running.handle;
+    setStarter(this.running.handle);
     native.pace();
-    const pace = words[Word.Pace] as Pace;
+    const pace = lastPace();
     if (pace === Pace.Stop) throw this.running.abortError;
     const { pacer } = this.share;
     for (

@@ -1,8 +1,8 @@
 // Calls a map's `onProgress` on the caller's thread, also while that is blocked in `wait`.
-import type { Channel } from '../channel';
-import { State, type NativeFuture } from '../future';
+import type { Channel } from '../channel/channel';
+import { State, type NativeFuture } from '../future/future';
 import { native } from '../native/connection';
-import { afterResults } from '../results';
+import { afterResults } from '../results/results';
 
 export function reportProgress(
   map: NativeFuture,

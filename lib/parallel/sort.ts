@@ -1,14 +1,14 @@
 import { types } from 'node:util';
 import { typedArrayName } from '../codec/memory';
-import type { Future } from '../future';
+import type { TypedArray } from '../codec/shared-copy';
+import { wrongType } from '../errors/checks';
+import type { Future } from '../future/future';
+import { functionById } from '../loading/task-function';
 import { NO_HANDLE } from '../native/addon';
 import { native } from '../native/connection';
 import { Destination } from '../native/protocol';
-import { wrongType } from '../options';
-import type { TypedArray } from '../shared-copy';
-import { startTask } from '../spawn';
-import { TaskDefinition } from '../task';
-import { functionById } from '../task-function';
+import { startTask } from '../task/spawn';
+import { TaskDefinition } from '../task/task';
 
 /** Sorts a shared array in place, in the order of TypedArray.prototype.sort. */
 export function parallelSort(array: TypedArray): Future<void> {

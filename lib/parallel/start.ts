@@ -1,16 +1,16 @@
 // Starts the root of a loop whose splitting is done in JavaScript, and is the function of its pieces.
 import { performance } from 'node:perf_hooks';
 import { types } from 'node:util';
-import { Bound } from '../codec/bound';
-import { defineDerived } from '../derived';
-import { NativeFuture } from '../future';
-import { currentRunning, type Running } from '../lane/running';
+import { NativeFuture } from '../future/future';
+import { defineDerived } from '../loading/derived';
+import type { TaskFunction } from '../loading/task-function';
 import { NO_HANDLE } from '../native/addon';
 import { Destination, TaskFlag } from '../native/protocol';
-import { startTask } from '../spawn';
-import { TaskDefinition, type TaskOptions } from '../task';
-import type { TaskFunction } from '../task-function';
-import { wait } from '../wait';
+import { currentRunning, type Running } from '../running/running';
+import { Bound } from '../task/bound';
+import { startTask } from '../task/spawn';
+import { TaskDefinition, type TaskOptions } from '../task/task';
+import { wait } from '../waiting/wait';
 import type { Steps } from './calls';
 import { isCalledInPlace, type Job } from './job';
 import { Piece } from './piece';

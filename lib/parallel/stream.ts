@@ -1,13 +1,13 @@
 import { addAbortListener } from 'node:events';
-import { Arena } from '../arena';
-import { AbortError } from '../errors';
-import { State, type NativeFuture } from '../future';
+import { Arena } from '../arena/arena';
+import { abortSignal, checkOptions, ofType, wrongType } from '../errors/checks';
+import { AbortError } from '../errors/classes';
+import { State, type NativeFuture } from '../future/future';
 import { NO_HANDLE } from '../native/addon';
 import { Destination, TaskFlag } from '../native/protocol';
-import { abortSignal, checkOptions, ofType, wrongType } from '../options';
-import { defaultSlots } from '../runtime';
-import { startTask } from '../spawn';
-import { TaskDefinition, definitionOf, type Task } from '../task';
+import { defaultSlots } from '../runtime/runtime';
+import { startTask } from '../task/spawn';
+import { TaskDefinition, definitionOf, type Task } from '../task/task';
 import { positive } from './checks';
 import { atItem } from './item-error';
 

@@ -1,0 +1,142 @@
+// Hands the results in the mailbox to the objects that expect them.
+import { decodeValue } from '../codec/decode';
+import {
+  AbortError,
+  ChannelClosedError,
+  DeadlockError,
+  LaneLostError,
+  LimitError,
+  TimeoutError,
+  cancellationOf,
+  withCode,
+} from '../errors/classes';
+import type { Handle } from '../native/addon';
+import { native } from '../native/connection';
+import { lastChoice } from '../native/fields';
+import { incoming } from '../native/mailbox';
+import { Outcome } from '../native/protocol';
+import {
+  endOfRecords,
+  recordAfter,
+  recordAttachments,
+  recordFirstAttachment,
+  recordHandle,
+  recordOutcome,
+  recordSize,
+  recordStart,
+  rewriteAsChosen,
+} from '../native/records';
+import { appendOrigin, type Origin } from './origin';
+
+/** Neither method may run the user's code: the mailbox holds further results. */
+export interface Recipient {
+  readonly subject: { readonly name: string };
+  readonly cancelReason: unknown;
+  readonly origin?: Origin;
+  onValue(value: unknown): void;
+  /** After an outcome beyond Cancelled, the recipient has to release the handle. */
+  onError(error: unknown, outcome: Outcome): void;
+}
+
+const recipients: (Recipient | undefined)[] = [];
+let deferred: (() => void)[] = [];
+
+export function expectResult(handle: Handle, recipient: Recipient | undefined): void {
+  recipients[handle] = recipient;
+}
+
+/** For a recipient that has user code to run. It runs at this thread's next wait or turn. */
+export function afterResults(callback: () => void): void {
+  if (deferred.push(callback) === 1) queueMicrotask(runDeferred);
+}
+
+export function runDeferred(): void {
+  if (deferred.length === 0) return;
+  const due = deferred;
+  deferred = [];
+  for (const callback of due) callback();
+}
+
+function textOf(record: number): string {
+  const start = recordStart(record);
+  return incoming.toString('utf8', start, start + recordSize(record));
+}
+
+/** The value of the fulfilled record. */
+export function readValue(record: number): unknown {
+  const outcome = recordOutcome(record);
+  if (outcome === Outcome.Value) return decodeValue(record);
+  if (outcome === Outcome.Selected) return readChoice(record);
+  return outcome === Outcome.Text ? textOf(record) : undefined;
+}
+
+function readChoice(record: number): { key: string; value: unknown } {
+  const key = native.takeChoice(recordFirstAttachment(record));
+  rewriteAsChosen(record, lastChoice());
+  return { key, value: readValue(record) };
+}
+
+function cancellation({ subject, cancelReason }: Recipient, record: number): Error {
+  const error = cancellationOf(subject.name, cancelReason);
+  if (recordSize(record) + recordAttachments(record) === 0) return error;
+  const thrown = decodeValue(record);
+  return thrown instanceof AbortError ? error : Object.assign(error, { suppressed: thrown });
+}
+
+function errorOf(recipient: Recipient, outcome: Outcome, record: number): unknown {
+  switch (outcome) {
+    case Outcome.Cancelled:
+      return cancellation(recipient, record);
+    case Outcome.LaneLost:
+      return new LaneLostError(`"${recipient.subject.name}" lost its lane: ${textOf(record)}`);
+    case Outcome.Failed:
+      return withCode(new Error(textOf(record)), 'ERR_NATIVE_TASK');
+    case Outcome.WrongType:
+      return withCode(new TypeError(textOf(record)), 'ERR_INVALID_ARG_TYPE');
+    case Outcome.Limit:
+      return new LimitError(`"${recipient.subject.name}" could not run: ${textOf(record)}`);
+    case Outcome.Deadlock:
+      return new DeadlockError(`"${recipient.subject.name}" could never end: ${textOf(record)}`);
+    case Outcome.Timeout:
+      return new TimeoutError(textOf(record));
+    case Outcome.ClosedElsewhere:
+      return new ChannelClosedError('A child of the waiting task found a channel closed');
+    case Outcome.Closed:
+      return new ChannelClosedError(`"${recipient.subject.name}" found the channel closed`);
+    default:
+      return decodeValue(record);
+  }
+}
+
+function deliver(recipient: Recipient, record: number): void {
+  const outcome = recordOutcome(record);
+  let value: unknown;
+  let fulfilled = outcome < Outcome.Cancelled;
+  try {
+    value = fulfilled ? readValue(record) : errorOf(recipient, outcome, record);
+    if (outcome > Outcome.Cancelled && recipient.origin) appendOrigin(value, recipient.subject.name, recipient.origin);
+  } catch (error) {
+    // Out of stack or memory, or a port has gone to another reader.
+    value = error;
+    fulfilled = false;
+  }
+  if (fulfilled) recipient.onValue(value);
+  else recipient.onError(value, outcome);
+}
+
+/** Delivers what the last call to the addon left in the mailbox. False if that was nothing. */
+export function deliverResults(): boolean {
+  const end = endOfRecords();
+  for (let record = 0; record < end; record = recordAfter(record)) {
+    const handle = recordHandle(record);
+    const recipient = recipients[handle];
+    recipients[handle] = undefined;
+    if (recipient) deliver(recipient, record);
+  }
+  return end > 0;
+}
+
+export function collectResults(): void {
+  do native.collect();
+  while (deliverResults());
+}

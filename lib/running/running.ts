@@ -1,0 +1,181 @@
+// The tasks that have begun on this lane, and which of them the calling code belongs to.
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { cancellationOf, withCode } from '../errors/classes';
+import type { TaskFunction } from '../loading/task-function';
+import { NO_HANDLE, type Handle } from '../native/addon';
+import { native } from '../native/connection';
+import { Placement, TaskFlag, Trait } from '../native/protocol';
+import { isResident } from '../native/terms';
+import { afterResults, expectResult } from '../results/results';
+import type { CurrentTask } from './current-task';
+import { makeSignal } from './signal';
+
+interface Context {
+  /** The task whose function is on the stack. */
+  onStack: Running | undefined;
+  /** Follows tasks that share the lane across their awaits. It slows every promise, so it is made late. */
+  storage: AsyncLocalStorage<Running> | undefined;
+  /** The task that has the lane to itself, to which all callbacks therefore belong. */
+  exclusive: Running | undefined;
+  /** How many tasks have returned a promise that has not settled. */
+  pending: number;
+}
+
+export const context: Context = { onStack: undefined, storage: undefined, exclusive: undefined, pending: 0 };
+
+export function runInStorage(running: Running, call: () => unknown): unknown {
+  return (context.storage ??= new AsyncLocalStorage()).run(running, call);
+}
+
+export function currentRunning(): Running | undefined {
+  if (context.onStack) return context.onStack;
+  const stored = context.storage?.getStore();
+  // A timer that a task has left behind belongs to no task.
+  return stored && stored.handle !== NO_HANDLE ? stored : context.exclusive;
+}
+
+export function starterHandle(): Handle {
+  const running = currentRunning();
+  return running ? running.handle : NO_HANDLE;
+}
+
+/** What only some tasks ask for. */
+interface Details {
+  name?: string;
+  abortError?: Error;
+  view?: CurrentTask;
+  cancelled?: boolean;
+  onCancel?: Set<() => void>;
+  onEnd?: Set<EndHook>;
+}
+
+/** The values of TaskLocals, by their names. */
+export type Locals = Readonly<Record<string, unknown>>;
+
+type EndHook = (failed: boolean, error: unknown) => void;
+
+export class Running {
+  /** It has returned a promise. */
+  isPending = false;
+  /** Those that it was started with. */
+  locals: Locals | undefined = undefined;
+  private knownDetails: Details | undefined = undefined;
+
+  /** `handle` becomes NO_HANDLE when the task ends. */
+  constructor(
+    public handle: Handle,
+    readonly id: number,
+    readonly source: TaskFunction,
+    readonly flags: number,
+    readonly placement: Placement,
+  ) {}
+
+  private get details(): Details {
+    return (this.knownDetails ??= {});
+  }
+
+  get name(): string {
+    return (this.details.name ??= (this.handle !== NO_HANDLE && native.nameOf(this.handle)) || this.source.name);
+  }
+
+  get isCancelled(): boolean {
+    return (this.details.cancelled ||= this.handle !== NO_HANDLE && native.isCancelled(this.handle));
+  }
+
+  /** The callback runs at the thread's next wait or await. Returns what takes it back. */
+  whenCancelled(callback: () => void): () => void {
+    const callbacks = (this.details.onCancel ??= this.watchCancellation());
+    callbacks.add(callback);
+    if (this.details.cancelled) this.announceCancellation();
+    return () => callbacks.delete(callback);
+  }
+
+  private watchCancellation(): Set<() => void> {
+    if (this.handle === NO_HANDLE) return new Set();
+    expectResult(native.watchCancellation(this.handle), {
+      subject: this,
+      cancelReason: undefined,
+      onValue: () => undefined,
+      onError: () => this.announceCancellation(),
+    });
+    return new Set();
+  }
+
+  private announceCancellation(): void {
+    this.details.cancelled = true;
+    afterResults(() => {
+      const callbacks = [...(this.details.onCancel ?? [])];
+      this.details.onCancel?.clear();
+      for (const callback of callbacks) callback();
+    });
+  }
+
+  /** `giveUp` returns false if the promise has its value after all. */
+  untilCancelled<T>(promise: Promise<T>, giveUp: () => boolean): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const forget = this.whenCancelled(() => {
+        if (giveUp()) reject(this.abortError);
+      });
+      void promise.then(resolve, reject).then(forget);
+    });
+  }
+
+  /** The hook runs when the task's function has ended, before its result is sent. Returns what takes it back. */
+  whenEnding(hook: EndHook): () => void {
+    const hooks = (this.details.onEnd ??= new Set());
+    hooks.add(hook);
+    return () => hooks.delete(hook);
+  }
+
+  /** If a hook throws, the rest are left for the next call. */
+  runEndHooks(failed: boolean, error: unknown): void {
+    const hooks = this.knownDetails?.onEnd;
+    if (!hooks) return;
+    for (const hook of hooks) {
+      hooks.delete(hook);
+      hook(failed, error);
+    }
+  }
+
+  get hasEnded(): boolean {
+    return this.handle === NO_HANDLE;
+  }
+
+  get isDedicated(): boolean {
+    return (this.flags & TaskFlag.Dedicated) !== 0;
+  }
+
+  get abortError(): Error {
+    return (this.details.abortError ??= cancellationOf(this.name));
+  }
+
+  get view(): CurrentTask {
+    let signal: AbortSignal | undefined;
+    const getSignal = (): AbortSignal => (signal ??= makeSignal(this));
+    return (this.details.view ??= {
+      id: this.id,
+      name: this.name,
+      get signal() {
+        return getSignal();
+      },
+    });
+  }
+
+  private get isAsync(): boolean {
+    return this.isPending || this.source.has(Trait.DeclaredAsync);
+  }
+
+  get mayBlock(): boolean {
+    if (this.placement === Placement.WaitingStack || this.isDedicated) return true;
+    return !this.isAsync && (context.pending === 0 || isResident);
+  }
+
+  checkMayBlock(): void {
+    if (this.mayBlock) return;
+    if (!this.isAsync) this.source.learn(Trait.Waits);
+    const message =
+      `wait() would block the other async tasks on the lane of "${this.name}". ` +
+      'Use await, or give the task the option { dedicated: true }';
+    throw withCode(new Error(message), 'ERR_WAIT_IN_ASYNC_TASK');
+  }
+}

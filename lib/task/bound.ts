@@ -1,0 +1,102 @@
+// A value that is copied once, onto a shelf, and from there to each thread that first needs it.
+import { decodeShelved } from '../codec/decode';
+import { Encoder, type Subject } from '../codec/encode';
+import { ReferenceKind, Passed, revivers, toReference, type Referable, type Reference } from '../codec/references';
+import type { Handle } from '../native/addon';
+import { native } from '../native/connection';
+import { lastId } from '../native/fields';
+import { expectResult } from '../results/results';
+
+/** This thread's copies, until their shelves have gone. */
+const copies = new Map<number, unknown>();
+
+const SHELF = { name: 'a shelf' };
+
+const collected = new FinalizationRegistry<[Handle, number]>(([shelf, weight]) => {
+  native.release(shelf);
+  native.weigh(-weight);
+});
+
+/** In a message it stands for its value. */
+export class Bound {
+  constructor(
+    readonly shelf: Handle,
+    private readonly id: number,
+    private readonly weight: number,
+    readonly copiesArrays: boolean,
+  ) {}
+
+  /** The caller has to `release` it, or `releaseWhenCollected`. */
+  static of(subject: Subject, root: string, value: unknown): Bound {
+    const encoder = Encoder.begin(subject, root);
+    try {
+      encoder.apart(value);
+      const { size, copiedBytes } = encoder;
+      encoder.commitSeries();
+      const weight = size + (copiedBytes ?? 0);
+      const bound = new Bound(native.makeShelf(), lastId(), weight, copiedBytes !== undefined);
+      native.shelve(bound.shelf, 0, 1);
+      return bound;
+    } finally {
+      encoder.end();
+    }
+  }
+
+  get value(): unknown {
+    if (!copies.has(this.id)) this.adopt(this.read());
+    return copies.get(this.id);
+  }
+
+  /** A copy that the thread does not keep. */
+  read(): unknown {
+    return decodeShelved(this.shelf, 0, 1, false, [])[0];
+  }
+
+  /** Makes `value` this thread's copy, unless it has one. */
+  adopt(value: unknown): void {
+    const { id } = this;
+    if (copies.has(id)) return;
+    copies.set(id, value);
+    const drop = (): void => void copies.delete(id);
+    expectResult(native.watchShelf(this.shelf), {
+      subject: SHELF,
+      cancelReason: undefined,
+      onValue: drop,
+      onError: drop,
+    });
+  }
+
+  release(): void {
+    native.release(this.shelf);
+  }
+
+  releaseWhenCollected(): this {
+    native.weigh(this.weight);
+    collected.register(this, [this.shelf, this.weight]);
+    return this;
+  }
+
+  /** In a message it arrives as a Bound again, which the receiver answers for. */
+  get unopened(): Referable {
+    return new Passed({
+      kind: ReferenceKind.Shelf,
+      handle: this.shelf,
+      data: [this.id, this.weight, this.copiesArrays],
+    });
+  }
+
+  [toReference](): Reference {
+    return { kind: ReferenceKind.Bound, handle: this.shelf, data: this.id };
+  }
+}
+
+revivers[ReferenceKind.Shelf] = (shelf, data) => new Bound(shelf, ...(data as [number, number, boolean]));
+
+revivers[ReferenceKind.Bound] = (shelf, id) => {
+  const bound = new Bound(shelf, id as number, 0, false);
+  try {
+    return bound.value;
+  } finally {
+    bound.release();
+  }
+};

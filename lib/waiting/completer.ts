@@ -1,0 +1,62 @@
+import { placeTurns } from '../async-value/turn';
+import { ReferenceKind, revivers, toReference, type Reference } from '../codec/references';
+import { send, sendError } from '../codec/send';
+import type { Future } from '../future/future';
+import type { Handle } from '../native/addon';
+import { native } from '../native/connection';
+import { setStarter } from '../native/fields';
+import { Outcome } from '../native/protocol';
+import { Wrappers } from '../native/wrappers';
+import { currentRunning, starterHandle } from '../running/running';
+import { Following } from './following';
+
+const wrappers = new Wrappers<object>();
+const SUBJECT = { name: 'Completer' };
+
+/** A future that any thread may settle, once: how outside events reach a waiting task. */
+export class Completer<T = void> {
+  readonly #handle: Handle;
+  /** One for each task, so that each has its own copy of the value. */
+  #futures: WeakMap<object, Future<T>> | undefined;
+
+  /** Its future is pending. Pass the completer itself to tasks. */
+  constructor() {
+    setStarter(starterHandle());
+    this.#handle = wrappers.takeReceived() ?? native.makeCompleter();
+    wrappers.own(this, this.#handle);
+  }
+
+  /** Settles with the first `resolve` or `reject`. Each task gets its own copy of the value. */
+  get future(): Future<T> {
+    const user = currentRunning() ?? this;
+    let future = (this.#futures ??= new WeakMap()).get(user);
+    if (!future) {
+      setStarter(starterHandle());
+      this.#futures.set(user, (future = new Following<T>(native.follow(this.#handle))));
+    }
+    return future;
+  }
+
+  /** Fulfils the future with a copy of `value`, unless it has been settled. */
+  resolve(value: T): void {
+    if (native.isComplete(this.#handle)) return;
+    placeTurns();
+    send(SUBJECT, 'value', value);
+    native.complete(this.#handle, Outcome.Value);
+  }
+
+  /** Rejects the future with a copy of `error`, unless it has been settled. */
+  reject(error: unknown): void {
+    if (native.isComplete(this.#handle)) return;
+    placeTurns();
+    sendError(SUBJECT, error);
+    native.complete(this.#handle, Outcome.Thrown);
+  }
+
+  /** @internal */
+  [toReference](): Reference {
+    return wrappers.refer(ReferenceKind.Completer, this, this.#handle);
+  }
+}
+
+revivers[ReferenceKind.Completer] = (handle) => wrappers.find(handle, () => new Completer());

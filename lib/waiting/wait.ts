@@ -1,0 +1,183 @@
+import { placeTurns } from '../async-value/turn';
+import { checkOptions, milliseconds, show } from '../errors/checks';
+import { DeadlockError, TimeoutError, withCode } from '../errors/classes';
+import { NativeFuture, State, findUnreportedFailure, rejections, type Future } from '../future/future';
+import { flushFinished, runBegun } from '../lane/run';
+import { NO_HANDLE } from '../native/addon';
+import { awaitTermination, native } from '../native/connection';
+import { hasCaughtSignals, lastWake, setHelp, setStarter, setTarget } from '../native/fields';
+import { Help, Outcome, Wake } from '../native/protocol';
+import { deliverResults, runDeferred } from '../results/results';
+import { currentRunning, type Running } from '../running/running';
+import { noteListeners, passOnSignals } from './end-signals';
+
+/** The options of `wait`. */
+export interface WaitOptions {
+  /** Throws TimeoutError after this many milliseconds. A task runs on; a request is withdrawn. */
+  timeout?: number;
+}
+
+const ALARM = { name: 'the timeout of wait()' };
+
+/** One call of `wait` for several futures, or with a timeout. */
+interface Terms {
+  futures: NativeFuture[];
+  /** Is rejected when the time is up. */
+  alarm: NativeFuture | undefined;
+}
+
+/** Waits for several futures that are running one of them on this stack. */
+const buried: { futures: NativeFuture[]; running: NativeFuture }[] = [];
+
+const isRejected = (future: NativeFuture): boolean => future.status === State.Rejected;
+
+/**
+ * A buried wait cannot throw a failure before the task on top of it has ended, and that task may be waiting
+ * for the one that failed. Functions that are known to wait for others are not run there to begin with.
+ */
+function unbury(): void {
+  for (const { futures, running } of buried) if (futures.some(isRejected)) running.cancel();
+}
+
+const isOutOfTime = (terms?: Terms): boolean => terms?.alarm !== undefined && isRejected(terms.alarm);
+
+/** Outside a task there is no parent to fail, and a blocked thread reports no unhandled rejection. */
+const strayFailure = (future: NativeFuture, waiter: Running | undefined): NativeFuture | undefined =>
+  !waiter && future.endsOnFailure ? findUnreportedFailure() : undefined;
+
+function reasonToStop(future: NativeFuture, waiter: Running | undefined, wake: Wake): Error {
+  if (waiter && wake === Wake.Cancelled) return waiter.abortError;
+  if (wake === Wake.Deadlock) return new DeadlockError(`wait() could never end: ${native.refusal()}`);
+  return new TimeoutError(`wait() timed out: "${future.subject.name}" is still pending`);
+}
+
+/** Throws if the wait for a future that is still pending has to end. */
+function checkWait(future: NativeFuture, waiter: Running | undefined, wake: Wake, terms?: Terms): void {
+  const failed = wake === Wake.Done ? strayFailure(future, waiter) : undefined;
+  if (wake === Wake.Done && !failed && !isOutOfTime(terms)) return;
+  const error = failed ? failed.value : reasonToStop(future, waiter, wake);
+  future.withdraw?.();
+  // A result that was already on its way must not be lost.
+  if (future.status !== State.Pending && future.failure !== Outcome.Cancelled) return;
+  failed?.observe();
+  throw error;
+}
+
+function runBuried(futures: NativeFuture[], running: NativeFuture): void {
+  buried.push({ futures, running });
+  try {
+    runBegun();
+  } finally {
+    buried.pop();
+  }
+}
+
+function waitOnce(future: NativeFuture, waiter: Running | undefined, help: Help): Wake {
+  setTarget(future.handle);
+  setStarter(waiter ? waiter.handle : NO_HANDLE);
+  setHelp(help);
+  noteListeners();
+  native.wait();
+  const wake = lastWake();
+  if (wake === Wake.Run) return wake;
+  if (wake === Wake.Stopping) awaitTermination();
+  deliverResults();
+  runDeferred();
+  if (hasCaughtSignals()) passOnSignals(future);
+  return wake;
+}
+
+/** Blocks until `future` settles. With `terms`, the rejection of any future ends that too. */
+function block(future: NativeFuture, waiter: Running | undefined, help: Help, terms?: Terms): void {
+  const rejectionsBefore = rejections.count;
+  placeTurns();
+  future.checkMayWait?.(true);
+  runDeferred();
+  while (future.status === State.Pending) {
+    if (buried.length > 0 && future.isOpenEnded) unbury();
+    const wake = isOutOfTime(terms) || strayFailure(future, waiter) ? Wake.Done : waitOnce(future, waiter, help);
+    if (wake === Wake.Run) {
+      if (terms) runBuried(terms.futures, future);
+      else runBegun();
+    } else if ((future.status as State) === State.Pending) {
+      checkWait(future, waiter, wake, terms);
+    }
+    if (terms && rejections.count !== rejectionsBefore) break;
+  }
+  flushFinished();
+}
+
+/** Like Promise.all, this throws as soon as any has failed: the others may be waiting for that one. */
+function waitForAll(terms: Terms, waiter: Running | undefined): unknown[] {
+  const { futures, alarm } = terms;
+  let rejectionsChecked = -1;
+  for (let next = 0; next < futures.length;) {
+    if (rejectionsChecked !== rejections.count) {
+      rejectionsChecked = rejections.count;
+      const failed = futures.find(isRejected);
+      if (failed) {
+        for (const future of futures) future.withdraw?.();
+        for (const future of futures) future.observe();
+        throw failed.value;
+      }
+    }
+    const future = futures[next];
+    if (future.status !== State.Pending) next++;
+    else block(future, waiter, alarm ? Help.None : next + 1 < futures.length ? Help.SelfSufficient : Help.Any, terms);
+  }
+  return futures.map((future) => {
+    future.observe();
+    return future.unwrap();
+  });
+}
+
+function waitOnTerms(futures: NativeFuture[], waiter: Running | undefined, timeout: number): unknown[] {
+  let alarm: NativeFuture | undefined;
+  if (timeout !== Infinity && futures.some((future) => future.state === 'pending')) {
+    setStarter(waiter ? waiter.handle : NO_HANDLE);
+    alarm = new NativeFuture(native.startAlarm(timeout), ALARM);
+  }
+  try {
+    return waitForAll({ futures, alarm }, waiter);
+  } catch (error) {
+    for (const future of futures) future.withdraw?.();
+    throw error;
+  } finally {
+    alarm?.cancel();
+  }
+}
+
+function notAFuture(value: unknown): TypeError {
+  const advice =
+    typeof (value as Partial<Promise<unknown>> | null | undefined)?.then === 'function'
+      ? 'A Promise needs the event loop that wait() blocks. Await it, or have another thread resolve a Completer and wait for that'
+      : 'It takes what spawn(), enqueue() and run() return, or an array of those';
+  return withCode(new TypeError(`wait() needs a Future, but got ${show(value)}. ${advice}`), 'ERR_INVALID_ARG_TYPE');
+}
+
+/**
+ * Blocks this stack, and only this stack, until the value is there: the slot goes on to other work,
+ * so nested waits finish even with one slot. Works in synchronous tasks, at any call depth, and outside
+ * tasks, where it blocks that thread's event loop. In an async task that is not `dedicated` it throws.
+ */
+export function wait<T>(future: Future<T>, options?: WaitOptions): T;
+/** Gives all the values, and throws as soon as one future has failed. */
+export function wait<F extends readonly Future<unknown>[] | []>(
+  futures: F,
+  options?: WaitOptions,
+): { -readonly [K in keyof F]: Awaited<F[K]> };
+export function wait(target: unknown, options?: WaitOptions): unknown {
+  if (options !== undefined) checkOptions('wait()', options, { timeout: milliseconds });
+  const timeout = options?.timeout ?? Infinity;
+  const waiter = currentRunning();
+  waiter?.checkMayBlock();
+  if (target instanceof NativeFuture) {
+    if (timeout !== Infinity) return waitOnTerms([target], waiter, timeout)[0];
+    if (target.status === State.Pending) block(target, waiter, Help.Any);
+    target.observe();
+    return target.unwrap() as unknown;
+  }
+  if (!Array.isArray(target)) throw notAFuture(target);
+  for (const item of target) if (!(item instanceof NativeFuture)) throw notAFuture(item);
+  return waitOnTerms(target as NativeFuture[], waiter, timeout);
+}
