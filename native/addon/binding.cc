@@ -112,8 +112,8 @@ Task* Binding::starter() { return word(Word::Starter) == kNoHandle ? nullptr : &
 Client::Placement Binding::placement() {
   const Handle group = word(Word::Group);
   const Handle scheduler = word(Word::Scheduler);
-  return {starter(), group == kNoHandle ? nullptr : &client_.get<Group>(group),
-          scheduler < 0 ? nullptr : &client_.get<Scheduler>(scheduler),
+  return {starter(), group == kNoHandle ? nullptr : &handles_.get<Group>(group),
+          scheduler < 0 ? nullptr : &handles_.get<Scheduler>(scheduler),
           scheduler == static_cast<Handle>(Destination::Arena)};
 }
 
@@ -179,7 +179,7 @@ void Binding::finish() {
   if (handle == kNoHandle) return;
   const auto outcome = static_cast<Outcome>(word(Word::Outcome));
   if (outcome == Outcome::Pending) {
-    client_.finishWith(handle, client_.get<Future>(word(Word::Size)));
+    client_.finishWith(handle, handles_.get<Future>(word(Word::Size)));
   } else {
     client_.finish(handle, {outcome, takeOutgoing()});
   }
@@ -188,7 +188,7 @@ void Binding::finish() {
 void Binding::collect() {
   resetIncoming();
   for (bool room = true; room;) {
-    const Future* future = client_.peekDelivery();
+    const Future* future = handles_.peekDelivery();
     if (!future) return;
     const Handle handle = future->handle();
     room = putIncoming(handle, client_.takeDelivery());
@@ -202,7 +202,7 @@ void Binding::serveOwner() {
 
 void Binding::wait() {
   finish();
-  auto& future = client_.get<Future>(word(Word::Target));
+  auto& future = handles_.get<Future>(word(Word::Target));
   Task* const waiter = starter();
   if (waiter) waiter->noteWait(future);
   const Wake wake = client_.wait(future, waiter, static_cast<Help>(word(Word::Help)));
@@ -217,7 +217,7 @@ void Binding::wait() {
 }
 
 void Binding::noteAwait() {
-  auto& future = client_.get<Future>(word(Word::Target));
+  auto& future = handles_.get<Future>(word(Word::Target));
   Task& task = *starter();
   future.observe();
   task.noteWait(future);
@@ -248,14 +248,14 @@ bool Binding::mayExchangeAtOnce() {
 }
 
 void Binding::send() {
-  auto& channel = client_.get<Channel>(word(Word::Target));
+  auto& channel = handles_.get<Channel>(word(Word::Target));
   Message value = takeOutgoing();
   if (!mayExchangeAtOnce() || !channel.trySend(value, channelSpinner_))
     exchange(CaseKind::Send, channel, std::move(value));
 }
 
 void Binding::receive() {
-  auto& channel = client_.get<Channel>(word(Word::Target));
+  auto& channel = handles_.get<Channel>(word(Word::Target));
   Message value;
   if (!mayExchangeAtOnce() || !channel.tryReceive(value, channelSpinner_)) {
     exchange(CaseKind::Receive, channel, {});
@@ -268,7 +268,7 @@ void Binding::receive() {
 void Binding::next() {
   finish();
   // Results come first: tasks that are pending here may be waiting for them.
-  if (!client_.peekDelivery() && lane_->next()) {
+  if (!handles_.peekDelivery() && lane_->next()) {
     word(Word::Wake) = static_cast<int32_t>(Wake::Run);
     putBegun();
   } else {

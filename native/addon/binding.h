@@ -9,7 +9,7 @@
 #include "addon/mailbox.h"
 #include "addon/node_thread.h"
 #include "lane/lane.h"
-#include "lane/runtime.h"
+#include "runtime/runtime.h"
 
 namespace ga {
 
@@ -85,7 +85,7 @@ class Binding {
   void exportLane(Napi::Object exports);
   template <class T>
   T& held(Napi::Value handle) {
-    return client_.get<T>(handle.As<Napi::Number>().Int32Value());
+    return handles_.get<T>(handle.As<Napi::Number>().Int32Value());
   }
   /// Addresses `future` to this thread, and only then has `arrange` see to its result. Returns its handle.
   template <class Arrange>
@@ -108,6 +108,7 @@ class Binding {
   const std::shared_ptr<Runtime> runtime_;
   Lane* const lane_;
   Client& client_;
+  Handles& handles_ = client_.handles();
   const Napi::ObjectReference mailbox_;
   const std::span<int32_t> words_;
   const std::span<double> reals_;

@@ -20,7 +20,7 @@ class CompleterFuture final : public Future {
 
 Handle Binding::holdMade(Ref<Shared> object) {
   if (Task* maker = starter()) maker->noteHeld(*object);
-  return client_.hold(std::move(object));
+  return handles_.hold(std::move(object));
 }
 
 Task::Extras& Binding::extras() { return extras_ ? *extras_ : extras_.emplace(); }
@@ -44,9 +44,9 @@ void Binding::exportFutures(Napi::Object exports) {
   exportCall(exports, "forgetNextTask", [this](Arguments) { extras_.reset(); });
   exportCall(exports, "admits", [this](Arguments info) {
     const bool deferred = word(Word::Scheduler) == static_cast<Handle>(Destination::Deferred);
-    return boolean(info, deferred ? client_.mayQueue() : client_.admits(placement()));
+    return boolean(info, deferred ? client_.admission().mayQueue() : client_.admits(placement()));
   });
-  exportCall(exports, "forgoAdmission", [this](Arguments) { client_.forgoAdmission(); });
+  exportCall(exports, "forgoAdmission", [this](Arguments) { client_.admission().forgo(); });
   exportCall(exports, "makeUrgent", [this](Arguments info) { held<Future>(info[0]).makeUrgent(); });
   exportCall(exports, "keepAliveFor", [this](Arguments info) { client_.keepAliveFor(toInt(info[0])); });
   exportCall(exports, "observe", [this](Arguments info) { held<Future>(info[0]).observe(); });

@@ -7,7 +7,7 @@ namespace ga {
 
 void Binding::exportGroups(Napi::Object exports) {
   exportCall(exports, "makeGroup",
-             [this](Arguments info) { return number(info, client_.hold(runtime_->makeGroup(starter()))); });
+             [this](Arguments info) { return number(info, handles_.hold(runtime_->makeGroup(starter()))); });
   exportCall(exports, "cancelGroup", [this](Arguments info) { held<Group>(info[0]).cancelTree(); });
   exportCall(exports, "join", [this](Arguments info) {
     auto& group = held<Group>(info[0]);

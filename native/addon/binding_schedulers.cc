@@ -24,17 +24,17 @@ Shape toShape(Napi::Value value) {
 
 void Binding::exportSchedulers(Napi::Object exports) {
   exportCall(exports, "makeArena", [this](Arguments info) {
-    return number(info, client_.hold(runtime_->makeArena(toShape(info[0]), takeChore(info[1]))));
+    return number(info, handles_.hold(runtime_->makeArena(toShape(info[0]), takeChore(info[1]))));
   });
   exportCall(exports, "makeDebugScheduler", [this](Arguments info) {
     std::optional<uint64_t> seed;
     if (info[0].IsNumber()) seed = static_cast<uint64_t>(toDouble(info[0]));
-    return number(info, client_.hold(runtime_->makeDebugScheduler(seed)));
+    return number(info, handles_.hold(runtime_->makeDebugScheduler(seed)));
   });
   exportCall(exports, "currentArena", [this](Arguments info) {
     Scheduler* const current = client_.currentScheduler(starter());
-    return number(
-        info, current && current->kind() == Scheduler::Kind::Arena ? client_.hold(Ref<Scheduler>(current)) : kNoHandle);
+    return number(info, current && current->kind() == Scheduler::Kind::Arena ? handles_.hold(Ref<Scheduler>(current))
+                                                                             : kNoHandle);
   });
   exportCall(exports, "isDirected",
              [this](Arguments info) { return boolean(info, client_.directorFor(starter()) != nullptr); });
@@ -45,7 +45,8 @@ void Binding::exportSchedulers(Napi::Object exports) {
   exportCall(exports, "enter",
              [this](Arguments info) { return number(info, client_.enter(held<Scheduler>(info[0]), starter())); });
   exportCall(exports, "leave", [this](Arguments info) { return number(info, client_.leave()); });
-  exportCall(exports, "hasEntered", [this](Arguments info) { return boolean(info, client_.hasEntered()); });
+  exportCall(exports, "hasEntered",
+             [this](Arguments info) { return boolean(info, client_.blocking().entered() != nullptr); });
   exportCall(exports, "isInside",
              [this](Arguments info) { return boolean(info, client_.isInside(held<Scheduler>(info[0]), starter())); });
   exportCall(exports, "setPaused", [this](Arguments info) { held<Scheduler>(info[0]).setPaused(info[1].ToBoolean()); });
@@ -74,7 +75,7 @@ void Binding::exportSchedulers(Napi::Object exports) {
         if (!chore->function) return info.Env().Undefined();
         const Ref<Shelf> arguments = makeRef<Shelf>();
         arguments->put({0, 1, chore->arguments});
-        return array(info, std::array{chore->function->id(), client_.hold(arguments)},
+        return array(info, std::array{chore->function->id(), handles_.hold(arguments)},
                      [&](int32_t value) { return number(info, value); });
       });
     });
@@ -85,7 +86,7 @@ void Binding::exportRuntime(Napi::Object exports) {
   exportCall(exports, "workers", [this](Arguments info) { return number(info, runtime_->green().slots()); });
   exportCall(exports, "sweep", [this](Arguments) { runtime_->pool().patrolSoon(); });
   exportCall(exports, "limitParallelism",
-             [this](Arguments info) { return number(info, client_.hold(limitParallelism(toInt(info[0])))); });
+             [this](Arguments info) { return number(info, handles_.hold(limitParallelism(toInt(info[0])))); });
   exportCall(exports, "countCpus", [](Arguments info) { return number(info, countCpus(toShape(info[0]))); });
   exportCall(exports, "topology", [](Arguments info) {
     const Topology topology = findTopology();

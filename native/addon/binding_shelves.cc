@@ -14,7 +14,7 @@ uint64_t toIndex(Napi::Value value) { return static_cast<uint64_t>(toDouble(valu
 void Binding::exportShelves(Napi::Object exports) {
   exportCall(exports, "makeShelf", [this](Arguments info) {
     newId();
-    return number(info, client_.hold(makeRef<Shelf>()));
+    return number(info, handles_.hold(makeRef<Shelf>()));
   });
   exportCall(exports, "shelve", [this](Arguments info) {
     held<Shelf>(info[0]).put({toIndex(info[1]), toIndex(info[2]), takeOutgoing()});
@@ -36,7 +36,7 @@ void Binding::exportShelves(Napi::Object exports) {
   });
   exportCall(exports, "makeParcel", [this](Arguments info) {
     client_.noteSharedMemory();
-    return number(info, client_.hold(makeRef<ParcelTicket>(runtime_->owner().relay(), newId())));
+    return number(info, handles_.hold(makeRef<ParcelTicket>(runtime_->owner().relay(), newId())));
   });
 }
 

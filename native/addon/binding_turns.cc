@@ -13,11 +13,11 @@ void Binding::exportTurns(Napi::Object exports) {
     return turns;
   };
   exportCall(exports, "makeAsyncValue",
-             [this](Arguments info) { return number(info, client_.hold(makeRef<AsyncValue>(takeOutgoing()))); });
+             [this](Arguments info) { return number(info, handles_.hold(makeRef<AsyncValue>(takeOutgoing()))); });
   exportCall(exports, "askTurn", [this](Arguments info) {
     const Ref<Turn> turn = makeRef<Turn>(held<AsyncValue>(info[0]), static_cast<Access>(toInt(info[1])), starter());
-    word(Word::Handle) = client_.hold(turn);
-    client_.whenLost(word(Word::Handle), starter(), [turn](const Result& cause) { turn->finish(cause); });
+    word(Word::Handle) = handles_.hold(turn);
+    handles_.whenLost(word(Word::Handle), starter(), [turn](const Result& cause) { turn->finish(cause); });
     const Ref<Request> future = turn->makeFuture();
     return request(info, future, [&] { turn->notify(future); });
   });

@@ -36,7 +36,7 @@ void Binding::exportValues(Napi::Object exports) {
   exportCall(exports, "takeAttachment", [this](Arguments info) {
     Ref<Shared> taken = std::move(received_.at(static_cast<size_t>(toInt(info[1]))));
     const auto kind = static_cast<AttachmentKind>(toInt(info[0]));
-    if (kind == AttachmentKind::Object) return number(info, client_.hold(std::move(taken)));
+    if (kind == AttachmentKind::Object) return number(info, handles_.hold(std::move(taken)));
     if (kind != AttachmentKind::Shared)
       return BackingStore::toArrayBuffer(info.Env(), static_cast<Memory&>(*taken), kind == AttachmentKind::Body);
     client_.noteSharedMemory();
@@ -44,7 +44,7 @@ void Binding::exportValues(Napi::Object exports) {
   });
   exportCall(exports, "identify",
              [this](Arguments info) { return number(info, reinterpret_cast<uintptr_t>(&held<Shared>(info[0]))); });
-  exportCall(exports, "release", [this](Arguments info) { client_.release(toInt(info[0])); });
+  exportCall(exports, "release", [this](Arguments info) { handles_.release(toInt(info[0])); });
   exportCall(exports, "intern", [this](Arguments info) {
     return number(info, runtime_->functions().intern(toText(info[0]), toText(info[1])).id());
   });

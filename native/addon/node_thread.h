@@ -7,8 +7,8 @@
 #include <functional>
 
 #include "addon/signal_catch.h"
-#include "lane/client.h"
-#include "lane/script_thread.h"
+#include "client/client.h"
+#include "client/script_thread.h"
 
 namespace ga {
 

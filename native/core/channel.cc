@@ -3,12 +3,6 @@
 #include <deque>
 
 namespace ga {
-namespace {
-
-/// About what it costs to get in line and be served from there.
-constexpr Duration kMoment = 2us;
-
-}  // namespace
 
 Channel::Partner::~Partner() {
   if (claimed) claimed->exchange->concludeWith(*claimed, std::move(result));
@@ -117,7 +111,7 @@ template <class Try>
 bool Channel::useBuffer(Spinner& spinner, Try attempt) const {
   if (capacity_ == 0) return false;
   Attempt last = attempt();
-  if (last == Attempt::NotYet) spinner.spin([&] { return (last = attempt()) != Attempt::NotYet; }, kMoment);
+  if (last == Attempt::NotYet) spinner.spin([&] { return (last = attempt()) != Attempt::NotYet; }, kChannelSpinTime);
   return last == Attempt::Done;
 }
 

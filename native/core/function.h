@@ -56,7 +56,7 @@ class Function {
 
   void recordRunTime(Duration time) {
     const uint8_t before = slowRuns_.load();
-    const uint8_t after = time < kBrief ? 0 : std::min<uint8_t>(before + 1, kSlowRunsToDoubt);
+    const uint8_t after = time < kBriefTask ? 0 : std::min<uint8_t>(before + 1, kSlowRunsToDoubt);
     if (after != before) slowRuns_.store(after);
   }
 
@@ -74,7 +74,6 @@ class Function {
  private:
   /// One overrun is enough for a new function. For one that is known to be short it may be bad luck.
   static constexpr int kOverrunsToBeLengthy = 2;
-  static constexpr Duration kBrief = 5us;
   /// One slow sample may be a garbage collection.
   static constexpr uint8_t kSlowRunsToDoubt = 2;
 

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <thread>
 
-#include "core/clock.h"
 #include "core/cpu.h"
+#include "core/durations.h"
 
 #if defined(__clang__)
 #define GA_ANNOTATE(attribute) __attribute__((attribute))

@@ -42,8 +42,7 @@ void Monitor::run() {
 }
 
 bool Monitor::tick() {
-  constexpr Duration kTick = 500us;
-  const Time end = Clock::now() + kTick;
+  const Time end = Clock::now() + kMonitorTick;
   const Guard guard(mutex_);
   while (!stopping_ && changed_.wait(mutex_, end)) {
   }

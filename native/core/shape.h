@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/clock.h"
+#include "core/durations.h"
 
 namespace ga {
 
@@ -28,7 +28,7 @@ struct Shape {
   int coreType = kAny;
   int threadsPerCore = kAny;
   /// For green threads. 0 stacks means as many as the system allows.
-  Duration quantum = 24h;
+  Duration quantum = kLongestQuantum;
   size_t stackSize = size_t{256} * 1024;
   size_t mostStacks = 0;
   /// How many lanes serve it alone, and how many tasks from outside it takes at once. 0 means no such number.

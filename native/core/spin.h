@@ -4,13 +4,10 @@
 #include <thread>
 
 #include "core/affinity.h"
-#include "core/clock.h"
 #include "core/cpu.h"
+#include "core/durations.h"
 
 namespace ga {
-
-/// About what it costs to put a thread to sleep and wake it again.
-inline constexpr Duration kSpinTime = 50us;
 
 /// Whoever we wait for then cannot run while we spin. It is read on loading, before an arena has bound any thread.
 inline const bool kHasOneCpu = Affinity::ofThisThread().count() == 1;

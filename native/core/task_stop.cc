@@ -12,12 +12,6 @@
 #include "core/task.h"
 
 namespace ga {
-namespace {
-
-constexpr Duration kGrace = 1s;
-constexpr Duration kGraceAfterTimeout = 100ms;
-
-}  // namespace
 
 void Task::cancel() {
   if (!nested_ || hasOwnFate()) {
@@ -104,7 +98,7 @@ void Task::force() {
   if (function_.native()) return;  // Neither it nor its children can be forced.
   // A task that was out of its queue, and had not begun yet, is found the next time.
   const Guard guard(lock_);
-  if (phase_ != Phase::Ended) forceAfter(kGraceAfterTimeout);
+  if (phase_ != Phase::Ended) forceAfter(kForceAgain);
 }
 
 }  // namespace ga

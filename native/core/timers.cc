@@ -40,9 +40,7 @@ void WallTimers::run() {
 Timers::Queue WallTimers::takeDue() {
   Queue due;
   const Guard guard(mutex_);
-  // Timers that are close together fire together, which spares this thread and the lanes a wake-up for each.
-  constexpr Duration kLeastRest = 500us;
-  const Time restUntil = std::exchange(firing_, false) ? Clock::now() + kLeastRest : Time();
+  const Time restUntil = std::exchange(firing_, false) ? Clock::now() + kTimerSlack : Time();
   while (thread_.get_id() == std::this_thread::get_id()) {
     const Time present = Clock::now();
     while (present >= std::min(wakesAt_, restUntil) && !queue_.empty() && queue_.begin()->first.first <= present) {

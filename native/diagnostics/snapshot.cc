@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "lane/lane.h"
-#include "lane/runtime.h"
+#include "runtime/runtime.h"
 
 namespace ga {
 namespace {
@@ -47,7 +47,8 @@ struct ThreadState {
 
 void decideStates(Runtime& runtime, std::vector<Snapshot::Entry>& tasks) {
   std::unordered_map<const Inbox*, ThreadState> threads;
-  for (const auto& lane : runtime.pool().lanes()) threads[&lane->inbox()].isExecuting = lane->seat.executing.load();
+  for (const auto& lane : runtime.pool().lanes())
+    threads[&lane->seat.address.inbox].isExecuting = lane->seat.executing.load();
   for (const auto& task : tasks) threads[task.portrait.runner].candidates += task.portrait.waits.empty() ? 1 : 0;
   for (Snapshot::Entry& task : tasks) {
     Task::Portrait& portrait = task.portrait;

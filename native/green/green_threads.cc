@@ -22,8 +22,6 @@ namespace {
 
 /// Beyond this many, preemption only rotates among the tasks that have started.
 constexpr size_t kMostDisplaced = 256;
-constexpr Duration kBetweenLooks = 4us;
-constexpr Duration kWatchInterval = 200us;
 
 thread_local GreenThread* greenThread = nullptr;
 
@@ -162,7 +160,7 @@ bool GreenEngine::awaitWorker(GreenThread& thread, bool isNewSpare) {
   if (isNewSpare) --sparesStarting_;
   if (thread.worker) return true;
   spares_.pushBack(thread);
-  for (Time due = thread.watching ? Clock::now() + kWatchInterval : kNever; !thread.worker && !stopped_;) {
+  for (Time due = thread.watching ? Clock::now() + kWorkerWatch : kNever; !thread.worker && !stopped_;) {
     if (thread.wakeUp.wait(mutex_, due) || thread.worker) continue;
     due = kNever;
     if (Worker* worker = takeIdleWorker()) {
@@ -183,7 +181,7 @@ void GreenEngine::serve(GreenThread& thread) {
   Duration patience = patienceAfter(hasUserCode_.load());
   if (std::exchange(thread.watching, false)) {
     watching_.fetch_sub(1);
-    patience = kBetweenLooks;
+    patience = kWorkerPause;
   }
   while (thread.worker) {
     Carrier* next = std::exchange(thread.picked, nullptr);
@@ -221,7 +219,7 @@ Carrier* GreenEngine::search(GreenThread& thread, Duration patience) {
       traffic = true;
     }
     if (last) break;
-    spinUntil(kBetweenLooks, [this] { return !injected_.empty(); });
+    spinUntil(kWorkerPause, [this] { return !injected_.empty(); });
   }
   if (traffic && watching_.load() == 0 && !std::exchange(thread.watching, true)) watching_.fetch_add(1);
   return nullptr;

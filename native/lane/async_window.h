@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "core/clock.h"
+#include "core/durations.h"
 
 namespace ga {
 
@@ -14,8 +14,6 @@ namespace ga {
 /// window opens while the lane is idle with tasks queued, and closes while its tasks keep it busy.
 class AsyncWindow {
  public:
-  static constexpr Duration kReviewInterval = 1ms;
-
   bool hasRoom(size_t load) const { return load < size_; }
   void reset() { size_ = 1; }
   void addIdleTime(Duration time) { idle_ += time; }
@@ -25,13 +23,13 @@ class AsyncWindow {
   void review(Time now, size_t load, bool limiting) {
     if (limiting && wasLimiting_) {
       const Duration span = now - since_;
-      if (span < kReviewInterval) return;
+      if (span < kWindowReview) return;
       if (idle_ * kGrowth >= span) {
         size_ = std::max(size_, load) * kGrowth;
       } else if (ended_ == 0) {
         if (span < kLongestRefusal) return;
         size_ = load + 1;  // A task that never lets the lane idle must not starve the queue.
-      } else if (span > kReviewInterval * ended_) {
+      } else if (span > kWindowReview * ended_) {
         size_ = std::max<size_t>(size_ / 2, 1);
       }
     }
@@ -43,7 +41,6 @@ class AsyncWindow {
 
  private:
   static constexpr int kGrowth = 4;
-  static constexpr Duration kLongestRefusal = 10ms;
 
   size_t size_ = 1;
   bool wasLimiting_ = false;

@@ -1,11 +1,11 @@
 #include "lane/lane.h"
 
-#include "lane/runtime.h"
+#include "runtime/runtime.h"
 
 namespace ga {
 
 Lane::Lane(Runtime& runtime, LanePool& pool, int index)
-    : Client(runtime, static_cast<uint8_t>(index % UINT8_MAX + 1), kStackSize - kStackForTask),
+    : Client(runtime, seat.address, static_cast<uint8_t>(index % UINT8_MAX + 1), kStackSize - kStackForTask),
       pool_(pool),
       index_(index),
       picker_(pool, seat, shard_) {}
@@ -13,7 +13,7 @@ Lane::Lane(Runtime& runtime, LanePool& pool, int index)
 void Lane::attach(ScriptThread& thread) {
   Client::attach(thread);
   // The owner may have been bound to an arena's CPUs when it created this thread.
-  if (runtime().hasConstrainedArenas()) runtime().homeAffinity().applyToThisThread();
+  if (runtime_.hasConstrainedArenas()) runtime_.homeAffinity().applyToThisThread();
   idleSince_ = Clock::now();
   seat.tenure.fetch_add(1);
   seat.clock = ThreadClock::ofThisThread();
@@ -28,7 +28,7 @@ void Lane::detach() {
   Client::detach();
   for (const auto& [handle, standIn] : std::exchange(standIns_, {})) standIn->end({});
   if (loan_) {
-    if (director()) director()->yield(static_cast<Client*>(this));
+    if (director()) director()->yield(&address_);
     visit_.end(scheduler());
     stopServing();
     giveBackSlot();
@@ -38,7 +38,7 @@ void Lane::detach() {
   abandoned_ = 0;
   loopForcedAt_ = kNever;
   isRetiring_ = isReprieved_ = isHalting_ = isWorn_ = hasState_ = false;
-  runtime().timers().cancel(turningTimer_);
+  runtime_.timers().cancel(turningTimer_);
   seat.function.store(nullptr);
   window_.reset();
   pool_.depart(*this);
@@ -56,7 +56,7 @@ bool Lane::next() {
   if (running_.size() > 1 && isTraced()) traceCallbacks();
   // The microtasks of an async task come before the next task, which another lane may then take. A task
   // that has just asked for a future is unlikely to compute in them.
-  if (expected() <= expectedAtBegin_ && !running_.empty() && std::exchange(hasJustBegun_, false)) return false;
+  if (handles_.expected() <= expectedAtBegin_ && !running_.empty() && std::exchange(hasJustBegun_, false)) return false;
   if (isOverrunning() && !restartStretch()) return false;
   Task* task = take();
   const bool wasSearching = searching_;
@@ -73,7 +73,7 @@ bool Lane::next() {
   begin(*task, false);
   attributeStretch(task->function());
   hasJustBegun_ = true;
-  expectedAtBegin_ = expected();
+  expectedAtBegin_ = handles_.expected();
   return true;
 }
 
@@ -100,13 +100,13 @@ Task* Lane::take() {
     } else if (Result lost; current.takeLostState(lost)) {
       task->end(std::move(lost));
     } else if (current.mayBegin() && visit_.isCurrent(current, tenure())) {
-      if (Director* ordered = director()) ordered->takeFloor(static_cast<Client*>(this));
+      if (Director* ordered = director()) ordered->takeFloor(&address_);
       hasState_ = true;
       return task;
     } else {
       visit_.planSetup(current, tenure());
       visit_.update(current);
-      if (visit_.isOpen()) runtime().owner().noteStray();  // The process stays for the exits.
+      if (visit_.isOpen()) runtime_.owner().noteStray();  // The process stays for the exits.
       current.putBack(*task);
       if (visit_.hasChores()) return takeChore();
     }
@@ -118,7 +118,7 @@ Task* Lane::takeChore() {
   if (visit_.hasChores() && !visit_.isExitNext()) pool_.setPreparing(*this, true);
   Task* const chore = visit_.takeChore(scheduler(), nextId());
   chore_ = chore;
-  runtime().owner().noteStray();
+  runtime_.owner().noteStray();
   if (chore && chore->has(TaskFlag::Setup)) followSetup(*chore);
   return chore;
 }
@@ -149,12 +149,12 @@ void Lane::followSetup(Task& setup) {
 bool Lane::orderParcel(uint64_t parcel) {
   noteSharedMemory();
   seat.postedParcel.store(0);
-  runtime().owner().relay().order({parcel, index_});
-  return block([&] { return seat.postedParcel.load() == parcel; });
+  runtime_.owner().relay().order({parcel, index_});
+  return blocking_.until([&] { return seat.postedParcel.load() == parcel; });
 }
 
 /// Tasks that await other tasks do not count: they could be waiting for the very ones in the queue.
-size_t Lane::asyncLoad() const { return running_.size() - std::min(running_.size(), expected()); }
+size_t Lane::asyncLoad() const { return running_.size() - std::min(running_.size(), handles_.expected()); }
 
 bool Lane::mayTakeAsync() const { return role() == Role::Sharing && window_.hasRoom(asyncLoad()); }
 
@@ -191,7 +191,7 @@ bool Lane::seesWork() const {
     seat.executing.store(false, std::memory_order_relaxed);
   }
   if (running.task == chore_) endChore();
-  if (loopForcedAt_ != kNever && running.task->isForced()) summon();  // That may have been the last of a loop.
+  if (loopForcedAt_ != kNever && running.task->isForced()) address_.summon();  // That may have been the last of a loop.
   if (!running.onWaitingStack && isTraced()) traceCallbacks();
   if (!running.abandoned) return running.task;
   onAbandonedEnd(handle);

@@ -3,8 +3,8 @@
 #include <memory>
 #include <unordered_map>
 
+#include "client/client.h"
 #include "lane/async_window.h"
-#include "lane/client.h"
 #include "lane/picker.h"
 #include "lane/seat.h"
 #include "lane/visit.h"
@@ -21,7 +21,11 @@ enum class Hold : uint8_t {
 
 /// A thread that runs tasks while it holds a slot. The object outlives its thread, and serves the
 /// next thread in the same seat, so that other threads may always point to it.
-class Lane final : public Client {
+struct SeatOfLane {
+  Seat seat;
+};
+
+class Lane final : public SeatOfLane, public Client {
  public:
   Lane(Runtime& runtime, LanePool& pool, int index);
 
@@ -58,12 +62,7 @@ class Lane final : public Client {
   static constexpr ptrdiff_t kStackSize = ptrdiff_t{32} * 1024 * 1024;
   static constexpr ptrdiff_t kStackForTask = ptrdiff_t{4} * 1024 * 1024;
 
-  Seat seat;
-
  private:
-  /// The longest that a lane goes on taking tasks before its event loop, or another lane, has a turn.
-  static constexpr Duration kSlice = 1ms;
-
   enum class Intake : uint8_t { Nothing, Children, Anything };
 
   // Relaxed: others change these only while the lane is idle or suspended, and it takes a mutex after that.

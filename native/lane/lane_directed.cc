@@ -6,9 +6,9 @@ namespace ga {
 
 /// On a debug scheduler, results reach pending tasks only when it is this lane's turn.
 bool Lane::hasMailToServe() {
-  if (!inbox().hasMail()) return false;
+  if (!address_.inbox.hasMail()) return false;
   // What its own timers and I/O have caused is outside the order in any case.
-  if (!sleeper_ || !inbox().hasMailFromOthers()) return true;
+  if (!sleeper_ || !address_.inbox.hasMailFromOthers()) return true;
   if (!sleeper_->released.load()) director()->poke();
   return sleeper_->released.load();
 }
@@ -16,7 +16,7 @@ bool Lane::hasMailToServe() {
 void Lane::yieldFloor() {
   Director* const ordered = director();
   if (!ordered || hold_ == Hold::Loading) return;
-  const Client* const self = this;
+  const Address* const self = &address_;
   if (running_.empty() || (sleeper_ && sleeper_->released.load())) leaveLine();
   if (running_.empty()) {
     ordered->yield(self);
@@ -25,8 +25,8 @@ void Lane::yieldFloor() {
   } else {
     sleeper_ = std::make_unique<Director::Sleeper>();
     sleeper_->thread = self;
-    sleeper_->isReady = [this] { return inbox().hasMailFromOthers(); };
-    sleeper_->wake = [this] { doorbell().ring(); };
+    sleeper_->isReady = [this] { return address_.inbox.hasMailFromOthers(); };
+    sleeper_->wake = [this] { address_.doorbell.ring(); };
     sleeper_->expectsEvents.store(thread().expectsEvents());
     ordered->sleep(*sleeper_);
   }

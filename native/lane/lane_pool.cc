@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "lane/lane.h"
-#include "lane/runtime.h"
 #include "runner/runner.h"
+#include "runtime/runtime.h"
 
 namespace ga {
 
@@ -13,7 +13,6 @@ LanePool::LanePool(Runtime& runtime) : runtime_(runtime) {}
 LanePool::~LanePool() { stopThreads(); }
 
 void LanePool::setLimits(const Limits& limits) {
-  constexpr Duration kLongestQuantum = 24h;
   const Guard guard(mutex_);
   maxLanes_.store(limits.maxLanes);
   maxQueued_.store(limits.maxQueued);
@@ -114,7 +113,7 @@ void LanePool::wakeListener(Scheduler& scheduler) {
     Lane& candidate = lane((rotation_ + i) % seats);
     if (candidate.seat.scheduler.load() != &scheduler || !candidate.seat.listening.load()) continue;
     stopListening(candidate.seat, scheduler);
-    candidate.doorbell().ring();
+    candidate.seat.address.doorbell.ring();
     return;
   }
 }
@@ -137,12 +136,12 @@ void LanePool::enlist(Lane& lane, Scheduler& scheduler) {
   lane.seat.scheduler.store(&scheduler);
   scheduler.crew.searching.fetch_add(1);
   changeRole(lane, Role::Serving);
-  lane.seat.offeredLoan = Loan::request(scheduler, lane.doorbell());
+  lane.seat.offeredLoan = Loan::request(scheduler, lane.seat.address.doorbell);
 }
 
 void LanePool::dismiss(Lane& lane) {
   changeRole(lane, Role::Leaving);
-  lane.doorbell().ring();
+  lane.seat.address.doorbell.ring();
 }
 
 /// Lanes that could soon take a new task.

@@ -4,7 +4,7 @@
 
 #include "lane/lane.h"
 #include "lane/lane_pool.h"
-#include "lane/runtime.h"
+#include "runtime/runtime.h"
 
 namespace ga {
 
@@ -30,13 +30,13 @@ std::optional<uint64_t> LanePool::countRingsIfHelpless() {
     if (scheduler->isPreemptive() && scheduler->natives.runners.load() > 0) return {};
     if (scheduler->crew.carriers.load() > 0 || (scheduler->queued() > 0 && !scheduler->isPaused())) return {};
   }
-  if (!runtime_.timers().empty() || !runtime_.owner().doorbell().isHelpless()) return {};
-  uint64_t rings = runtime_.owner().doorbell().rings();
+  if (!runtime_.timers().empty() || !runtime_.owner().address().doorbell.isHelpless()) return {};
+  uint64_t rings = runtime_.owner().address().doorbell.rings();
   for (const auto& lane : lanes()) {
     const Role role = lane->seat.role.load();
     const bool hasTasks = role == Role::Serving || role == Role::Sharing || role == Role::Tied;
-    if (role == Role::Away || (hasTasks && !lane->doorbell().isHelpless())) return {};
-    rings += lane->doorbell().rings();
+    if (role == Role::Away || (hasTasks && !lane->seat.address.doorbell.isHelpless())) return {};
+    rings += lane->seat.address.doorbell.rings();
   }
   return rings;
 }

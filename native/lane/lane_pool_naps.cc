@@ -42,7 +42,7 @@ void LanePool::callNappers(Scheduler& scheduler) {
     // Counted first, or the lane could uncount itself first, and a count below zero would be taken for demand.
     scheduler.crew.searching.fetch_add(1);
     if (endNap(napper->seat, scheduler)) {
-      napper->doorbell().ring();
+      napper->seat.address.doorbell.ring();
       --wanted;
     } else {
       scheduler.crew.searching.fetch_sub(1);
@@ -52,7 +52,7 @@ void LanePool::callNappers(Scheduler& scheduler) {
 
 void LanePool::rouseNappers() {
   for (const auto& lane : lanes()) {
-    if (lane->seat.napsOn.load()) lane->doorbell().ring();
+    if (lane->seat.napsOn.load()) lane->seat.address.doorbell.ring();
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include "lane/lane.h"
 #include "lane/lane_pool.h"
-#include "lane/runtime.h"
+#include "runtime/runtime.h"
 
 namespace ga {
 

@@ -5,7 +5,7 @@
 
 #include "lane/lane.h"
 #include "lane/lane_pool.h"
-#include "lane/runtime.h"
+#include "runtime/runtime.h"
 
 namespace ga {
 
@@ -57,7 +57,7 @@ void LanePool::askTiedLanesToHelp(const Scheduler* home) {
     Seat& seat = lane->seat;
     if (seat.role.load() != Role::Tied || !seat.mayHelp.load() || (home && seat.home.load() != home)) continue;
     seat.askedToHelp.store(true);
-    lane->inbox().alert();
+    lane->seat.address.inbox.alert();
   }
 }
 

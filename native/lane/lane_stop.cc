@@ -9,18 +9,18 @@
 #include <algorithm>
 
 #include "lane/lane.h"
-#include "lane/runtime.h"
+#include "runtime/runtime.h"
 
 namespace ga {
 
 void Lane::attend() {
-  clearSummons();
+  address_.clearSummons();
   if (isHalting_) return;
-  if (runtime().owner().isAborting()) {
+  if (runtime_.owner().isAborting()) {
     stopAllTasks();
     // It may be in a callback that some task has left behind, with a slot or without.
     const bool endsAnyway = role() == Role::Idle || role() == Role::Leaving;
-    if (!endsAnyway && running_.empty() && runtime().owner().hasOnlyLanesLeft()) halt("shutdown() timed out");
+    if (!endsAnyway && running_.empty() && runtime_.owner().hasOnlyLanesLeft()) halt("shutdown() timed out");
     if (isHalting_) return;
   }
 
@@ -68,7 +68,7 @@ void Lane::abandon(Handle handle) {
     running_[handle].abandoned = Ref<Task>(&task);
     ++abandoned_;
     if (loop) standIns_.emplace(handle, &loop->adoptStandIn(nextId()));
-    cleanUpAfter(task, {Outcome::Cancelled});
+    handles_.cleanUpAfter(task, {Outcome::Cancelled});
     task.end({Outcome::Cancelled});
   }
   if (role() == Role::Sharing) pool_.setRole(*this, Role::Tied);
@@ -112,16 +112,16 @@ void Lane::checkTurning() {
          " ms. Give tasks that may run on without an await the option { dedicated: true }");
     return;
   }
-  runtime().timers().cancel(turningTimer_);
-  turningTimer_ = runtime().timers().after(left, [this] { summon(); });
+  runtime_.timers().cancel(turningTimer_);
+  turningTimer_ = runtime_.timers().after(left, [this] { address_.summon(); });
 }
 
 void Lane::halt(std::string cause) {
   isHalting_ = true;
   setCauseOfDeath(std::move(cause));
   pool_.requestTermination(*this);
-  block([this] { return seat.terminated.load(); });
-  noteStopping();
+  blocking_.until([this] { return seat.terminated.load(); });
+  blocking_.noteStopping();
 }
 
 }  // namespace ga

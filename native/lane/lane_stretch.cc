@@ -1,7 +1,7 @@
 // A lane's side of preemption. lane_pool_overruns.cc and preemptor.h have the protocols.
 
 #include "lane/lane.h"
-#include "lane/runtime.h"
+#include "runtime/runtime.h"
 
 namespace ga {
 
@@ -13,8 +13,6 @@ void Lane::onSlotBack() {
 }
 
 void Lane::beginStretch() {
-  // Loading takes long once, and says nothing about the tasks. A second lane would only load too.
-  constexpr Duration kLoadingTime = 1s;
   if (!scheduler().isPreemptive()) return;
   stretchSince_ = hold_ == Hold::Loading ? now_ + kLoadingTime : now_;
   seat.stretchSince.store(stretchSince_);
@@ -48,7 +46,7 @@ bool Lane::restartStretch() {
   }
   loan_->resume();
   pool_.balanceSlots(scheduler());
-  return awaitSlot();
+  return blocking_.awaitSlot();
 }
 
 /// For a task that runs on no waiter's stack.
@@ -74,11 +72,11 @@ void Lane::recordRun(Function& function, Time since) {
 }
 
 void Lane::onInterrupted() {
-  if (needsAttention()) attend();
+  if (address_.isSummoned()) attend();
   if (!isOverrunning() || loan_->isLent() || isStopping()) return;
   seat.executing.store(false);
   pool_.noteWaitingForTurn(*this);
-  if (!block([this] { return loan_->isLent(); })) return;
+  if (!blocking_.until([this] { return loan_->isLent(); })) return;
   seat.executing.store(true);
   if (isTraced()) traceAgain();
   pool_.noteTurn(*this);

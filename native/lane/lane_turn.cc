@@ -6,7 +6,7 @@
 
 #include "core/spin.h"
 #include "lane/lane.h"
-#include "lane/runtime.h"
+#include "runtime/runtime.h"
 
 namespace ga {
 namespace {
@@ -21,7 +21,7 @@ int soonerTimeout(int timeoutMs, Duration other) {
 
 bool Lane::turn() {
   if (isRetiring_) noteTurnWhileRetiring();
-  if (needsAttention() || (isRetiring_ && running_.size() == abandoned_)) attend();
+  if (address_.isSummoned() || (isRetiring_ && running_.size() == abandoned_)) attend();
   if (isStopping()) return false;
   if (role() == Role::Away) pool_.setRole(*this, Role::Idle);
   serveScheduler();
@@ -29,7 +29,7 @@ bool Lane::turn() {
     sleepIdle();
     // A callback may take any time, so the lane cannot be counted on while its loop runs them.
     while (!loan_ && !isStopping() && role() != Role::Leaving && !pool_.leaveIdle(*this, Role::Away)) serveScheduler();
-    if (role() == Role::Away && inbox().hasMail()) thread().serve();
+    if (role() == Role::Away && address_.inbox.hasMail()) thread().serve();
   }
   if (role() == Role::Leaving) thread().exit();
   return false;
@@ -51,7 +51,7 @@ void Lane::serveSlice() {
   for (;;) {
     if (hasMailToServe() || seesWork()) {
       leaveLine();
-      if (inbox().hasMail()) foreseeOverrun();
+      if (address_.inbox.hasMail()) foreseeOverrun();
       hasJustBegun_ = false;
       thread().serve();
       now_ = Clock::now();
@@ -87,7 +87,7 @@ void Lane::reviseRole() {
     const bool stays = next == Role::Sharing && scheduler().asyncWork() > 0 && !scheduler().hasDedicatedChildren();
     if (!stays || visit_.isEnding() || isWorn_) next = Role::Serving;
     window_.reset();
-  } else if (isWindingDown() || hold_ == Hold::Exclusive || (willServeOn && expected() > 0)) {
+  } else if (isWindingDown() || hold_ == Hold::Exclusive || (willServeOn && handles_.expected() > 0)) {
     next = Role::Tied;
   } else if (!willServeOn) {
     next = Role::Sharing;
@@ -140,10 +140,10 @@ bool Lane::nap() {
   setOnLongTask(false);
   current.onSlotsTaken(-1);
   LanePool::beginNap(seat, current);
-  doorbell().arm(Doorbell::State::Blocked);
-  const bool isUnwanted = seat.napsOn.load() && !seesWork() && !needsAttention() && pool_.mayNap(current);
-  if (isUnwanted) doorbell().sleepUntil(Clock::now() + kSlice);
-  doorbell().disarm();
+  address_.doorbell.arm(Doorbell::State::Blocked);
+  const bool isUnwanted = seat.napsOn.load() && !seesWork() && !address_.isSummoned() && pool_.mayNap(current);
+  if (isUnwanted) address_.doorbell.sleepUntil(Clock::now() + kNapTime);
+  address_.doorbell.disarm();
   searching_ = !LanePool::endNap(seat, current);
   current.onSlotsTaken(1);
   now_ = Clock::now();
@@ -170,7 +170,7 @@ void Lane::takeOfferedSlot() {
   if (!loan_) return;
   searching_ = true;  // The pool has counted it.
   visit_.planSetup(scheduler(), tenure());
-  awaitSlot();
+  blocking_.awaitSlot();
 }
 
 /// Goes to the back of the line if another carrier is ready and this lane has had its slice.
@@ -183,17 +183,17 @@ bool Lane::takeTurns() {
 }
 
 void Lane::sleepIdle() {
-  constexpr Duration kSpareReprieve = 1s;
   // Results that are still to come may have callbacks here.
-  const Duration left = expected() > 0 || isResident() ? 24h : idleSince_ + pool_.idleTimeout() - Clock::now();
+  const Duration left =
+      handles_.expected() > 0 || isResident() ? kForever : idleSince_ + pool_.idleTimeout() - Clock::now();
   if (left <= Duration::zero()) {
-    if (!pool_.retire(*this)) idleSince_ = Clock::now() + kSpareReprieve;
+    if (!pool_.retire(*this)) idleSince_ = Clock::now() + kSpareCheck;
     return;
   }
-  doorbell().arm(Doorbell::State::InEventLoop);
-  if (seat.role.load() == Role::Idle && !inbox().hasMail() && !needsAttention())
+  address_.doorbell.arm(Doorbell::State::InEventLoop);
+  if (seat.role.load() == Role::Idle && !address_.inbox.hasMail() && !address_.isSummoned())
     thread().poll(soonerTimeout(thread().timeout(), left));
-  doorbell().disarm();
+  address_.doorbell.disarm();
 }
 
 void Lane::sleepWithTasks() {
@@ -202,7 +202,7 @@ void Lane::sleepWithTasks() {
   giveBackSlot();
   pool_.balanceSlots(current);
   const Time start = Clock::now();
-  doorbell().arm(Doorbell::State::InEventLoop, hold_ != Hold::Loading && !thread().expectsEvents());
+  address_.doorbell.arm(Doorbell::State::InEventLoop, hold_ != Hold::Loading && !thread().expectsEvents());
   int timeout = thread().timeout();
   if (takesAsync) {
     // Listening first and looking second, as a submitter pushes first and looks for listeners second.
@@ -210,14 +210,14 @@ void Lane::sleepWithTasks() {
     seat.listening.store(true);
     if (current.asyncWork() > 0) {
       pool_.stopListening(seat, current);
-      timeout = soonerTimeout(timeout, mayTakeAsync() ? 0ms : AsyncWindow::kReviewInterval);
+      timeout = soonerTimeout(timeout, mayTakeAsync() ? 0ms : kWindowReview);
     }
   }
   // Tied, it does not listen, or it would be woken in the place of a lane that takes any task.
-  if (holdsUpSuccessor() && !takesAsync) timeout = soonerTimeout(timeout, AsyncWindow::kReviewInterval);
-  if (!hasMailToServe() && !needsAttention()) thread().poll(timeout);
+  if (holdsUpSuccessor() && !takesAsync) timeout = soonerTimeout(timeout, kWindowReview);
+  if (!hasMailToServe() && !address_.isSummoned()) thread().poll(timeout);
   if (isRetiring_) lastTurn_ = Clock::now();
-  doorbell().disarm();
+  address_.doorbell.disarm();
   pool_.stopListening(seat, current);
   window_.addIdleTime(Clock::now() - start);
   requestSlot();
@@ -230,9 +230,9 @@ void Lane::giveBackSlot() {
 }
 
 bool Lane::requestSlot() {
-  loan_ = Loan::request(scheduler(), doorbell());
+  loan_ = Loan::request(scheduler(), address_.doorbell);
   pool_.balanceSlots(scheduler());
-  const bool alive = awaitSlot();
+  const bool alive = blocking_.awaitSlot();
   seat.executing.store(!running_.empty());
   return alive;
 }

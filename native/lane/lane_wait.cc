@@ -4,7 +4,7 @@
 
 #include "core/spin.h"
 #include "lane/lane.h"
-#include "lane/runtime.h"
+#include "runtime/runtime.h"
 
 namespace ga {
 
@@ -32,10 +32,10 @@ namespace ga {
     unsigned polls = 0;
     spinUntil(patienceFor(work), [&] {
       if (work && ++polls % kPollsPerSearch == 0) claimed = claimDescendant(*work, help);
-      return claimed || inbox().hasMail() || (loan_ && scheduler().isContended());
+      return claimed || address_.inbox.hasMail() || (loan_ && scheduler().isContended());
     });
     if (!claimed) {
-      const bool isOver = inbox().hasMail();
+      const bool isOver = address_.inbox.hasMail();
       if (!isOver && isTraced()) scheduler().timeline().mark(loan_->slot(), "wait", future.describe());
       return isOver;
     }
@@ -104,14 +104,14 @@ Duration Lane::patienceFor(Scope* work) const {
   if (task && !task->isOn(&scheduler())) return kSpinTime;
   if (scheduler().slots() == 1) return Duration::zero();
   // A piece of a loop ends, or offers half of what it has left, after a short chunk.
-  if (task && task->has(TaskFlag::Piece) && task->isRunning()) return kSlice;
+  if (task && task->has(TaskFlag::Piece) && task->isRunning()) return kWaiterPatience;
   // Giving up the slot would start a new lane, which takes far longer and then runs cold code.
-  return (!task || task->isRunning()) && !pool_.hasIdleLane() ? kSlice : kSpinTime;
+  return (!task || task->isRunning()) && !pool_.hasIdleLane() ? kWaiterPatience : kSpinTime;
 }
 
 /// Tasks that are queued go first: the future is a task that calls nothing, and queues behind them.
 Handle Lane::yieldNow(Task* running, bool mayBlock) {
-  if (!running || hasEntered() || director() || isStopping()) return Client::yieldNow(running, mayBlock);
+  if (!running || blocking_.entered() || director() || isStopping()) return Client::yieldNow(running, mayBlock);
   Scheduler& current = scheduler();
   if (mayBlock) seat.begunAtYield.store(seat.tasksBegun.load());
   const bool hasLane = mayBlock && !current.isPaused() && pool_.hasLaneToSpare(current);
@@ -119,7 +119,7 @@ Handle Lane::yieldNow(Task* running, bool mayBlock) {
   if (behindSynchronous || ((hasLane || (!mayBlock && !isWindingDown())) && current.asyncWork() > 0)) {
     const TaskFlags flags = flagsOf(TaskFlag::Yield, TaskFlag::Chore);
     const Ref<Task> marker =
-        makeRef<Task>(nextId(), runtime().yieldMarker(!behindSynchronous), current, flags, Message());
+        makeRef<Task>(nextId(), runtime_.yieldMarker(!behindSynchronous), current, flags, Message());
     const Handle handle = expect(marker, Interest::Waits);
     marker->start(running, false, nullptr);
     return handle;

@@ -2,9 +2,10 @@
 
 #include <atomic>
 
+#include "client/address.h"
+#include "client/loan.h"
 #include "core/scheduler.h"
 #include "core/thread_clock.h"
-#include "lane/loan.h"
 
 namespace ga {
 
@@ -21,6 +22,7 @@ enum class Role : uint8_t {
 
 /// The part of a lane that the pool and other lanes see.
 struct Seat {
+  Address address{true};
   static constexpr Time kOverrunning = Time::min();
   /// Children of the lane's tasks. Other lanes of the scheduler steal from it.
   TaskQueue queue;

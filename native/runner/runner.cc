@@ -88,15 +88,12 @@ void Runner::stopSearching() {
 
 /// Null if the runner is to end.
 Task* Runner::findTask() {
-  // Each look costs the other runners a cache miss.
-  constexpr Duration kLeastPause = 2us;
-  constexpr Duration kLongestPause = 32us;
   // Counted by the desk, since a runner whose first task blocks picks no other for long. Relaxed: it is only a rhythm.
   picks_ = desk_->picks.load(std::memory_order_relaxed) + 1;
   desk_->picks.store(picks_, std::memory_order_relaxed);
   if (picks_ % kTasksPerFairPick == 1 && isCooperative() && scheduler_.isContended()) return nullptr;
   Time deadline = kNever;
-  for (Duration pause = kLeastPause; scheduler_.mayBegin(); pause = std::min(2 * pause, kLongestPause)) {
+  for (Duration pause = kLeastRunnerPause; scheduler_.mayBegin(); pause = std::min(2 * pause, kLongestRunnerPause)) {
     const bool patient = !(isCooperative() ? scheduler_.isContended() : engine_->hasWaiting());
     if (Task* task = takeTask(patient)) {
       if (!scheduler_.mayBegin()) {

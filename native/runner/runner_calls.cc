@@ -122,13 +122,11 @@ ga_status Runner::sleep(Frame& frame, Duration delay) {
 }
 
 ga_status Runner::yield(Frame& frame) {
-  // oneTBB prefers a resumed task to a queued one, so there the task has to stay away for a moment.
-  constexpr Duration kMoment = 100us;
   if (scheduler_.isPreemptive()) {
     goAway([this] { engine_->yield(*this); });
   } else if (director() || scheduler_.isContended() || work_.size() + scheduler_.queued() > 0) {
     // The rest of an arena's suspensions are for tasks that have to block.
-    if (station || work_.runners.load() < kMostSuspensions / 2) return sleep(frame, kMoment);
+    if (station || work_.runners.load() < kMostSuspensions / 2) return sleep(frame, kArenaYield);
   }
   return frame.obstacle();
 }

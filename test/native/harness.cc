@@ -51,7 +51,7 @@ Handle Thread::follow(Future& source) {
 }
 
 void Thread::collect() {
-  while (const Future* future = client_.peekDelivery()) {
+  while (const Future* future = client_.handles().peekDelivery()) {
     const Handle number = expected_.at(future->handle());
     results_[number] = client_.takeDelivery();
   }
@@ -60,7 +60,7 @@ void Thread::collect() {
 Result Thread::wait(Handle handle) {
   const Handle own = handles_[static_cast<size_t>(handle)];
   while (!results_.contains(handle)) {
-    const Wake wake = client_.wait(client_.get<Future>(own), task_);
+    const Wake wake = client_.wait(client_.handles().get<Future>(own), task_);
     if (wake == Wake::Stopping) throw LaneDeath{};
     if (wake == Wake::Cancelled) throw Rejection{Outcome::Cancelled};
     if (wake == Wake::Deadlock) throw Rejection{Outcome::Deadlock};
@@ -69,8 +69,8 @@ Result Thread::wait(Handle handle) {
   }
   Result result = std::move(results_.extract(handle).mapped());
   if (isFailure(result.outcome)) {
-    client_.get<Future>(own).observe();
-    client_.release(own);
+    client_.handles().get<Future>(own).observe();
+    client_.handles().release(own);
   }
   return result;
 }

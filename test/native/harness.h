@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "lane/lane.h"
-#include "lane/runtime.h"
+#include "runtime/runtime.h"
 
 namespace ga::test {
 
@@ -55,7 +55,9 @@ class Thread final : public ScriptThread {
   /// A future for this thread that ends as `source` does.
   Handle follow(Future& source);
   /// Until its result has been collected.
-  Ref<Future> future(Handle handle) { return Ref<Future>(&client_.get<Future>(handles_[static_cast<size_t>(handle)])); }
+  Ref<Future> future(Handle handle) {
+    return Ref<Future>(&client_.handles().get<Future>(handles_[static_cast<size_t>(handle)]));
+  }
 
   Result wait(Handle handle);
   int64_t get(Handle handle);

@@ -1,4 +1,4 @@
-#include "lane/runtime.h"
+#include "runtime/runtime.h"
 
 #include "lane/lane.h"
 
@@ -28,8 +28,7 @@ void Runtime::dispose(Runtime* runtime) {
   std::unique_ptr<Runtime> owned(runtime);
   if (!owned->pool_.hasRunners()) return;
   std::thread([left = std::move(owned)] {
-    constexpr Duration kInterval = 100ms;
-    while (left->pool_.hasRunners()) std::this_thread::sleep_for(kInterval);
+    while (left->pool_.hasRunners()) std::this_thread::sleep_for(kDisposalCheck);
   }).detach();
 }
 
@@ -85,7 +84,7 @@ bool Runtime::start(const Options& options) {
                    .mostStacks = options.mostStacks});
   defaultArena_->reshape({options.workers});
   functions_.forgetOverruns();
-  owner_.forgetQueueCredit();
+  owner_.admission().forgetQueueCredit();
   return true;
 }
 
@@ -107,7 +106,7 @@ void Runtime::close(Scheduler& arena, Ref<Future> future) {
 
 void Runtime::prepareForExit() {
   exiting_.store(true);
-  for (const auto& lane : pool_.lanes()) lane->doorbell().ring();
+  for (const auto& lane : pool_.lanes()) lane->seat.address.doorbell.ring();
 }
 
 }  // namespace ga

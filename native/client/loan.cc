@@ -1,4 +1,4 @@
-#include "lane/loan.h"
+#include "client/loan.h"
 
 #include "core/check.h"
 

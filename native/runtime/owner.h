@@ -6,16 +6,20 @@
 #include <string>
 #include <vector>
 
+#include "client/client.h"
 #include "core/spin.h"
-#include "lane/client.h"
-#include "lane/relay.h"
+#include "runtime/relay.h"
 
 namespace ga {
 
 /// The thread that loaded the library. It creates the lanes, and stays alive while there are tasks.
 class Owner final : public Client {
  public:
-  explicit Owner(Runtime& runtime) : Client(runtime, 0, kStackForWaiters) {}
+  Owner(Runtime& runtime, Address& address) : Client(runtime, address, 0, kStackForWaiters) {}
+
+  /// Any thread.
+  Address& address() { return address_; }
+  void summon() { address_.summon(); }
 
   bool turn() override;
   void detach() override;
@@ -57,7 +61,7 @@ class Owner final : public Client {
   void reportShutdown();
 
   Spinner spinner_;
-  Relay relay_{[this] { summon(); }};
+  Relay relay_{[this] { address_.summon(); }};
   std::vector<Ref<Future>> shutdowns_;
   /// The earliest of their timeouts, and after that when to abort again.
   Time deadline_ = kNever;

@@ -6,8 +6,8 @@
 #include "core/failure_log.h"
 #include "core/function.h"
 #include "lane/lane_pool.h"
-#include "lane/owner.h"
 #include "runner/library.h"
+#include "runtime/owner.h"
 
 namespace ga {
 
@@ -88,8 +88,9 @@ class Runtime {
   Function synchronousYield_{0, {}, "yieldNow()"};
   Function asyncYield_{0, {}, "yieldNow()"};
   const Ref<WallTimers> timers_ = makeRef<WallTimers>();
-  FailureLog failures_{[this] { owner_.doorbell().ringEventLoop(); }};
-  Owner owner_{*this};
+  Address ownerAddress_{false};
+  FailureLog failures_{[this] { ownerAddress_.doorbell.ringEventLoop(); }};
+  Owner owner_{*this, ownerAddress_};
   LanePool pool_{*this};
   const Ref<Scheduler> green_;
   const Ref<Scheduler> defaultArena_;

@@ -10,8 +10,8 @@
 
 #include <atomic>
 
+#include "client/script_thread.h"
 #include "core/lock.h"
-#include "lane/script_thread.h"
 
 namespace ga {
 

@@ -12,10 +12,10 @@
 
 #include <atomic>
 
+#include "client/doorbell.h"
 #include "core/affinity.h"
 #include "core/engine.h"
 #include "core/scheduler.h"
-#include "lane/doorbell.h"
 
 namespace ga {
 

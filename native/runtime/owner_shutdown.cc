@@ -2,45 +2,42 @@
 // out, every thread stops the tasks that it knows of, again and again, since those may start others.
 
 #include "lane/lane.h"
-#include "lane/owner.h"
-#include "lane/runtime.h"
+#include "runtime/owner.h"
+#include "runtime/runtime.h"
 
 namespace ga {
 
 void Owner::shutDown(Ref<Future> future, std::optional<Duration> timeout) {
   shutdowns_.push_back(std::move(future));
   if (timeout) deadline_ = std::min(deadline_, Clock::now() + *timeout);
-  summon();
+  address_.summon();
 }
 
 void Owner::advanceShutdown() {
-  /// A task in a native call cannot be stopped, and one may have a grace of any length.
-  constexpr Duration kLongestAbort = 3s;
   const bool hasTasks = watchTasks(true);
   onlyLanesLeft_.store(!hasTasks);
-  if (runtime().pool().dismissLanes(!hasTasks)) {
+  if (runtime_.pool().dismissLanes(!hasTasks)) {
     endShutdown();
     return;
   }
   if (deadline_ == kNever) return;
   const Time now = Clock::now();
   if (isAborting() && now >= abortingSince_ + kLongestAbort) {
-    runtime().pool().dismissLanes(false);
+    runtime_.pool().dismissLanes(false);
     reportShutdown();
     return;
   }
   if (now >= deadline_) abort(now);
-  runtime().timers().cancel(timer_);
-  timer_ = runtime().timers().after(deadline_ - now, [this] { summon(); });
+  runtime_.timers().cancel(timer_);
+  timer_ = runtime_.timers().after(deadline_ - now, [this] { address_.summon(); });
 }
 
 void Owner::abort(Time now) {
-  constexpr Duration kInterval = 100ms;
   if (!aborting_.exchange(true)) abortingSince_ = now;
-  deadline_ = now + kInterval;
+  deadline_ = now + kAbortAgain;
   stopAllTasks();
-  LanePool& pool = runtime().pool();
-  for (const auto& lane : pool.lanes()) lane->summon();
+  LanePool& pool = runtime_.pool();
+  for (const auto& lane : pool.lanes()) lane->seat.address.summon();
 }
 
 void Owner::noteAborted(Task& task) {
@@ -53,18 +50,18 @@ void Owner::noteAborted(Task& task) {
 }
 
 void Owner::endShutdown() {
-  runtime().timers().cancel(timer_);
-  runtime().stop();
+  runtime_.timers().cancel(timer_);
+  runtime_.stop();
   reportShutdown();
 }
 
 void Owner::reportShutdown() {
-  runtime().timers().cancel(timer_);
+  runtime_.timers().cancel(timer_);
   deadline_ = kNever;
   Result result;
   {
     const Guard guard(abortedMutex_);
-    if (aborting_.exchange(false) && (!aborted_.empty() || runtime().pool().hasLanes())) {
+    if (aborting_.exchange(false) && (!aborted_.empty() || runtime_.pool().hasLanes())) {
       const std::string count = std::to_string(aborted_.size()) + (aborted_.size() == 1 ? " task: " : " tasks: ");
       result = {Outcome::Timeout,
                 Message::ofText("shutdown() timed out, and " +

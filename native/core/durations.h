@@ -1,0 +1,86 @@
+#pragma once
+
+// Every fixed duration of the addon, each with one meaning. Those that the user can set come from TypeScript.
+
+#include "core/clock.h"
+
+namespace ga {
+
+// Waking and sleeping.
+
+/// About what it costs to put a thread to sleep and wake it again, and so the longest that spinning can pay.
+inline constexpr Duration kSpinTime = 50us;
+/// A task that takes less than this has ended before a second lane would be awake.
+inline constexpr Duration kBriefTask = 5us;
+/// A lane keeps its slot for this long without work. Getting it back would take two wake-ups.
+inline constexpr Duration kNapTime = 1ms;
+/// About what it costs to get in a channel's line and be served from there.
+inline constexpr Duration kChannelSpinTime = 2us;
+/// Timers that are this close together fire together, which spares a wake-up for each.
+inline constexpr Duration kTimerSlack = 500us;
+/// Node gives no notice when it terminates a thread, so one that is blocked looks this often.
+inline constexpr Duration kTerminationCheck = 100ms;
+/// The same once the process is waiting for its lanes to end.
+inline constexpr Duration kTerminationCheckAtExit = 1ms;
+
+// Taking turns.
+
+/// The longest that a lane goes on taking tasks before its event loop, or another lane, has a turn.
+inline constexpr Duration kSlice = 1ms;
+/// The longest that the owner's other events wait while it spins for results.
+inline constexpr Duration kOwnerSlice = 250us;
+/// A waiter keeps its slot for this long if giving it up would start a lane, which takes far longer.
+inline constexpr Duration kWaiterPatience = 1ms;
+/// A lane judges over this long whether it has time for more async tasks.
+inline constexpr Duration kWindowReview = 1ms;
+/// After this long it takes one more in any case, so that a task which never lets it idle starves no other.
+inline constexpr Duration kLongestRefusal = 10ms;
+/// Loading a module counts as overrunning only after this long. A second lane would only load too.
+inline constexpr Duration kLoadingTime = 1s;
+/// Stands for no preemption, and can still be added to a time.
+inline constexpr Duration kLongestQuantum = 24h;
+/// What a yield takes on a virtual clock, or a loop of yields would keep every sleeper asleep.
+inline constexpr Duration kVirtualYield = 100us;
+
+// Stopping.
+
+/// The default of `grace`: time for `finally` blocks.
+inline constexpr Duration kGrace = 1s;
+/// The same after a timeout, where the caller has waited long enough.
+inline constexpr Duration kGraceAfterTimeout = 100ms;
+/// Force is repeated this often, for a task that was out of its queue and had not begun.
+inline constexpr Duration kForceAgain = 100ms;
+/// A shutdown that has timed out cancels again this often, since tasks may start others.
+inline constexpr Duration kAbortAgain = 100ms;
+/// It gives up after this long: a task in a native call cannot be stopped, and a grace may have any length.
+inline constexpr Duration kLongestAbort = 3s;
+
+// The monitor.
+
+/// Between two looks while tasks are queued.
+inline constexpr Duration kMonitorTick = 500us;
+/// It looks for overruns this long after the last task, which spares occasional tasks the cost of waking it.
+inline constexpr Duration kOverrunWatch = 100ms;
+/// Between two looks while lanes are short.
+inline constexpr Duration kShortageCheck = 20ms;
+/// Between two looks at a debug scheduler that has no step to take.
+inline constexpr Duration kDeadlockCheck = 10ms;
+/// Between two looks at lanes that an arena is waiting for.
+inline constexpr Duration kWarmUpCheck = 1ms;
+/// Between two looks at native tasks that have outlived their runtime's owner.
+inline constexpr Duration kDisposalCheck = 100ms;
+/// An idle lane that is needed as the spare asks again after this long whether it may go.
+inline constexpr Duration kSpareCheck = 1s;
+
+// Native tasks.
+
+/// A runner without work looks this often at first, and at last. Each look costs the others a cache miss.
+inline constexpr Duration kLeastRunnerPause = 2us;
+inline constexpr Duration kLongestRunnerPause = 32us;
+/// Between two looks of a green worker that searches, and of one that sleeps while others are busy.
+inline constexpr Duration kWorkerPause = 4us;
+inline constexpr Duration kWorkerWatch = 200us;
+/// A native task that yields in an arena stays away this long, since oneTBB prefers a resumed task to a queued one.
+inline constexpr Duration kArenaYield = 100us;
+
+}  // namespace ga
