@@ -32,6 +32,7 @@ class Turn final : public Shared {
   /// `requester` is the running task that asks, if any.
   Turn(AsyncValue& value, Access access, Task* requester);
   ~Turn() override;
+  bool connectsTasks() const override { return true; }
 
   /// Gives the turns their places, in this order and with no other between them.
   static void place(std::span<const Ref<Turn>> turns);
@@ -85,6 +86,7 @@ class Turn final : public Shared {
 class AsyncValue final : public Shared {
  public:
   explicit AsyncValue(Message initial) : current_{Outcome::Value, std::move(initial)} {}
+  bool connectsTasks() const override { return true; }
 
   /// For a snapshot. It is up to the holders of the turns that are active.
   Wait waitFor(Access access);

@@ -29,13 +29,10 @@ struct Crew {
   std::atomic<int> tiedPreparing{0};
   /// Threads that serve no other scheduler, whatever they are doing.
   std::atomic<int> residents{0};
-  /// These three are guarded by the dispatcher's lock. The residents are to end.
+  /// How many more there may be than it has asked for: in the place of those that retire, or for tasks of other fates.
+  std::atomic<int> extraLanes{0};
+  /// The residents are to end. Guarded by the dispatcher's lock.
   bool isDisbanded = false;
-  /// Since when all have been tied with children queued, and tied or sharing with dedicated children queued.
-  Time allTiedSince = kNever;
-  Time allTakenSince = kNever;
-  /// One of its residents has begun a wait, and they have not been asked to help since.
-  std::atomic<bool> isRescueDue{false};
   /// Carriers that hold a slot or wait for one, and those of them that wait.
   std::atomic<int> carriers{0};
   std::atomic<int> readyCarriers{0};

@@ -19,6 +19,8 @@ class Dispatcher {
   /// Called after each push.
   virtual void offer(Scheduler& scheduler, Work work) = 0;
   virtual void offerNative(Scheduler& scheduler) = 0;
+  /// Tasks are queued that a thread has been told of, and may not get to.
+  virtual void patrolSoon() = 0;
   /// Some scheduler has tasks that are held for want of a thread.
   virtual void noteShortage() = 0;
 

@@ -42,6 +42,26 @@ inline constexpr Duration kLongestQuantum = 24h;
 /// What a yield takes on a virtual clock, or a loop of yields would keep every sleeper asleep.
 inline constexpr Duration kVirtualYield = 100us;
 
+/// A task in an arena that goes from one wait to the next lets queued tasks in after this long, for each that has.
+inline constexpr Duration kArenaPatience = 100ms;
+/// The same if they are a batch, which would only be slower for being spread over more lanes.
+inline constexpr Duration kArenaPatienceInBatch = 1s;
+
+// When lanes are short.
+
+/// Tasks that no lane has come free for in this long are given more than the usual number.
+inline constexpr Duration kGrowAfter = 200ms;
+/// Behind lanes that sleep they get one more each time that this has passed, in case those sleep until they have run.
+inline constexpr Duration kGrowBehindSleepers = 1s;
+/// Tasks fail no sooner than this, which leaves time for a waiter to run them on its stack.
+inline constexpr Duration kGiveUpAfter = 200ms;
+/// A wait this long is probably not what the user meant.
+inline constexpr Duration kWarnAfter = 10s;
+/// No lane is started for this long after one could not be.
+inline constexpr Duration kLaunchRetry = 1s;
+/// A lane that has not arrived after this long is taken to have died.
+inline constexpr Duration kLongestLaunch = 10s;
+
 // Stopping.
 
 /// The default of `grace`: time for `finally` blocks.
@@ -50,6 +70,8 @@ inline constexpr Duration kGrace = 1s;
 inline constexpr Duration kGraceAfterTimeout = 100ms;
 /// Force is repeated this often, for a task that was out of its queue and had not begun.
 inline constexpr Duration kForceAgain = 100ms;
+/// An abandoned task may keep its lane's event loop from turning for this long, and then costs its neighbours the lane.
+inline constexpr Duration kLongestAbandonedRun = 10s;
 /// A shutdown that has timed out cancels again this often, since tasks may start others.
 inline constexpr Duration kAbortAgain = 100ms;
 /// It gives up after this long: a task in a native call cannot be stopped, and a grace may have any length.
@@ -65,6 +87,8 @@ inline constexpr Duration kOverrunWatch = 100ms;
 inline constexpr Duration kShortageCheck = 20ms;
 /// Between two looks at a debug scheduler that has no step to take.
 inline constexpr Duration kDeadlockCheck = 10ms;
+/// Between two looks at a closed arena whose carriers have not ended.
+inline constexpr Duration kSweepCheck = 10ms;
 /// Between two looks at lanes that an arena is waiting for.
 inline constexpr Duration kWarmUpCheck = 1ms;
 /// Between two looks at native tasks that have outlived their runtime's owner.

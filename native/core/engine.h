@@ -90,6 +90,9 @@ class Engine {
   /// Any thread; never blocks.
   virtual void unpark(Carrier::Token token) = 0;
 
+  /// Destroying it would have to wait.
+  virtual bool hasCarriers() = 0;
+
   /// A small number that the calling carrier shares with few others, for one that has no station.
   virtual size_t slot() const { return 0; }
 

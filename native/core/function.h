@@ -21,12 +21,11 @@ enum class Trait : uint8_t {
   ReturnsValue = 4,
   Waits = 8,
   TiesUpLane = 16,
-  WaitsForOthers = 32,  // It or a descendant has waited for something other than descendants.
 };
 
 struct NativeFunction;
 
-/// A function that tasks call. Its traits decide where they may run.
+/// A function that tasks call. What is learnt about it decides where they run, and never how they end.
 class Function {
  public:
   Function(int32_t id, std::string address, std::string name, const NativeFunction* native = nullptr)
@@ -60,20 +59,49 @@ class Function {
     if (after != before) slowRuns_.store(after);
   }
 
-  /// Its tasks tend to run for more than a quantum at a time.
-  bool isLengthy() const { return overruns_.load(std::memory_order_relaxed) >= kOverrunsToBeLengthy; }
+  /// Its latest calls have mostly run for more than a quantum at a time.
+  bool tendsToOverrun() const { return overruns_.load(std::memory_order_relaxed) >= kOverrunsToTend; }
+  bool keepsOverrunning() const { return overruns_.load() == kMostOverruns; }
+  /// Besides, no short call speaks for it, so a new call is expected to overrun.
+  bool isLengthy() const { return tendsToOverrun() && trials_.load(std::memory_order_relaxed) == 0; }
+  /// An async call has kept its lane's event loop from turning, not long ago.
+  bool computes() const { return suspectCalls_.load(std::memory_order_relaxed) > 0; }
 
-  /// Two threads may each lose the other's record, which only delays the verdict.
-  void recordOverrun(bool overran) {
-    const uint8_t before = overruns_.load();
-    const auto after = static_cast<uint8_t>(std::clamp(before + (overran ? 1 : -1), 0, kOverrunsToBeLengthy + 1));
-    if (after != before) overruns_.store(after);
+  // With all of these, two threads may each lose the other's record, which only delays the verdict.
+  void recordOverrun() { change(overruns_, std::min(overruns_.load() + 1, kMostOverruns)); }
+  void recordUnexpectedOverrun() {
+    recordOverrun();
+    change(trials_, std::max(trials_.load() - 1, 0));
   }
-  void forgetOverruns() { overruns_.store(kOverrunsToBeLengthy - 1); }
+  void recordShortCall() {
+    change(overruns_, std::max(overruns_.load() - 1, 0));
+    change(trials_, kTrialsAfterShortCall);
+    change(suspectCalls_, std::max(suspectCalls_.load() - 1, 0));
+  }
+  /// Unless it `isSure`, this is only one of the functions that it may have been.
+  void recordComputing(bool isSure) {
+    change(suspectCalls_, std::max(suspectCalls_.load(), isSure ? kCallsToForget : kCallsToClear));
+  }
+  void forgetOverruns() {
+    overruns_.store(kOverrunsToTend - 1);
+    trials_.store(0);
+    suspectCalls_.store(0);
+  }
 
  private:
+  /// Most calls change nothing, and then write no shared memory.
+  static void change(std::atomic<int>& count, int value) {
+    if (count.load() != value) count.store(value);
+  }
+
   /// One overrun is enough for a new function. For one that is known to be short it may be bad luck.
-  static constexpr int kOverrunsToBeLengthy = 2;
+  static constexpr int kOverrunsToTend = 2;
+  static constexpr int kMostOverruns = kOverrunsToTend + 1;
+  /// After a short call, this many may overrun before new ones are held back again.
+  static constexpr int kTrialsAfterShortCall = 16;
+  /// The short calls after which a function is no longer taken to compute.
+  static constexpr int kCallsToForget = 1000;
+  static constexpr int kCallsToClear = 8;
   /// One slow sample may be a garbage collection.
   static constexpr uint8_t kSlowRunsToDoubt = 2;
 
@@ -83,7 +111,9 @@ class Function {
   const std::string name_;
   std::atomic<uint8_t> traits_{0};
   std::atomic<uint8_t> slowRuns_{kSlowRunsToDoubt};
-  std::atomic<uint8_t> overruns_{kOverrunsToBeLengthy - 1};
+  std::atomic<int> overruns_{kOverrunsToTend - 1};
+  std::atomic<int> trials_{0};
+  std::atomic<int> suspectCalls_{0};
 };
 
 /// Gives each function one number that is the same on every thread.

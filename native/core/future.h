@@ -81,6 +81,8 @@ class Future : public Shared {
   /// The id of the task that last began to wait for it, or 0.
   uint64_t awaitedBy() const { return awaitedBy_.load(); }
 
+  /// It settles when its time comes, whatever any task does.
+  virtual bool isSleep() const { return false; }
   virtual Request* asRequest() { return nullptr; }
 
   /// Its failure has to be observed, and it has no task or group to answer for that.

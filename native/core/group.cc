@@ -63,8 +63,7 @@ Scope::Adoption Group::adopt(Scope& child) {
     engineGroup_->hold();
     if (maker_ && maker_->adopt(*this) == Adoption::Cancelled) cancelled_.store(true);
   }
-  child.parent_ = this;
-  children_.pushBack(child);
+  link(child);
   return isCancelled() ? Adoption::Cancelled : Adoption::Accepted;
 }
 
@@ -114,6 +113,8 @@ Result Group::endRound() {
 
 void Group::leaveMaker(Aftermath& aftermath) {
   Future* unjoined = failure_ && !std::exchange(failurePassedOn_, true) ? failure_.get() : nullptr;
+  fate_ = 0;
+  fateHolder_ = nullptr;
   if (Scope* maker = std::exchange(parent_, nullptr)) {
     maker->disown(*this, unjoined, aftermath);
   } else if (unjoined) {

@@ -29,6 +29,7 @@ class Group final : public Shared, public Scope {
   Group(Task* maker, std::unique_ptr<EngineGroup> engineGroup, FailureLog& failures)
       : maker_(maker), failures_(failures), engineGroup_(std::move(engineGroup)) {}
   ~Group() override;
+  bool connectsTasks() const override { return true; }
 
   bool isMadeBy(const Task* task) const { return maker_.get() == task; }
 

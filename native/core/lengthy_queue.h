@@ -11,6 +11,9 @@ namespace ga {
 /// take turns, so that a task is not behind the whole of another function's batch.
 class LengthyQueue {
  public:
+  /// This many waiting tasks are worth a lane each. More are a batch, which time slices would only slow.
+  static constexpr size_t kFew = 8;
+
   size_t size() const {
     size_t total = 0;
     visitQueues([&](const TaskQueue& queue) { total += queue.size(); });
@@ -18,6 +21,7 @@ class LengthyQueue {
   }
 
   void push(Task& task) {
+    task.noteSetAside();
     const Guard guard(lock_);
     lineFor(task.function()).tasks.push(task);
   }

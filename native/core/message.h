@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstring>
@@ -53,6 +54,9 @@ class Message {
 
   std::span<const Ref<Shared>> attachments() const {
     return bulk_ ? std::span<const Ref<Shared>>(bulk_->attachments) : std::span<const Ref<Shared>>();
+  }
+  bool connectsTasks() const {
+    return std::ranges::any_of(attachments(), [](const Ref<Shared>& each) { return each->connectsTasks(); });
   }
 
  private:

@@ -29,6 +29,9 @@ class Shared {
   /// Of a channel or a Completer, which whoever holds it can end a wait on. Otherwise 0.
   virtual uint64_t objectNumber() const { return 0; }
 
+  /// Whoever holds it can wait for another holder, or keep one waiting.
+  virtual bool connectsTasks() const { return objectNumber() != 0; }
+
   bool isUnique() const { return refs_.load() == 1; }
 
  private:

@@ -30,6 +30,11 @@ void Scheduler::onResumption(size_t slot, const Carrier& carrier) {
   if (timeline_.isOn()) timeline_.showIfTracked(slot, {&carrier, carrier.label(), carrier.taskId()});
 }
 
+bool Scheduler::hasCarriers() {
+  const Guard guard(engineMutex_);
+  return engine_ && engine_->hasCarriers();
+}
+
 bool Scheduler::stopEngine() {
   const Guard guard(engineMutex_);
   if (crew.engineUsers.load() > 0) return false;
@@ -47,18 +52,21 @@ void Scheduler::reshape(const Shape& shape) {
   if (engine_) return;
   shape_ = shape;
   slots_.store(shape.taskSlots());
+  lanesToComputeOn_.store(shape.lanesToComputeOn);
 }
 
 void Scheduler::setPaused(bool paused) {
   paused_.store(paused);
   if (paused) return;
   dispatcher_.offer(*this, {.async = true, .brief = false, .local = false});
+  companies.callAll();
+  dispatcher_.patrolSoon();
   if (natives.size() > 0) dispatcher_.offerNative(*this);
   if (held.size() > 0) dispatcher_.noteShortage();
 }
 
 void Scheduler::putBack(Task& task) {
-  const bool shares = task.sharesLane();
+  const bool shares = sharesAnyLane(task);
   Queues& queues = shares ? async : synchronous;
   // Either way it is taken next, but own lanes promise an order, which a fair pick of a root would break.
   if (hasOwnLanes() && task.hasTicket()) {
@@ -69,11 +77,11 @@ void Scheduler::putBack(Task& task) {
   dispatcher_.offer(*this, {shares, false, false});
 }
 
-void Scheduler::endQueued(const Result& result, const std::function<bool(const TaskQueue&, bool isAsync)>& applies) {
+void Scheduler::endQueued(const Result& result, const std::function<bool(const TaskQueue&)>& applies) {
   // All are taken first, to spare those that are started in answer to these.
   std::vector<Task*> taken;
-  visitQueues([&](TaskQueue& queue, bool isAsync) {
-    if (applies && !applies(queue, isAsync)) return;
+  visitQueues([&](TaskQueue& queue) {
+    if (applies && !applies(queue)) return;
     while (Task* task = queue.pop(TaskQueue::End::Oldest, *this)) taken.push_back(task);
   });
   for (Task* task : taken) task->end(Result(result));
@@ -86,24 +94,39 @@ bool Scheduler::tryAddPending() {
   return false;
 }
 
-void Scheduler::noteLostState(const Result& cause) {
-  const Guard guard(lostStateMutex_);
-  lostState_ = cause;
-  hasLostState_.store(true);
-}
-
-bool Scheduler::takeLostStateSlowly(Result& cause) {
-  const Guard guard(lostStateMutex_);
-  cause = lostState_;
-  return hasLostState_.exchange(false);
-}
-
-void Scheduler::setLengthyAside() {
-  for (Queues* kind : {&synchronous, &async}) {
-    for (TaskQueue* queue : {&kind->nested, &kind->roots}) {
-      for (Task* task : queue->takeLengthy()) kind->lengthy.push(*task);
-    }
+void Scheduler::loseState(const std::string& cause) {
+  const Result lost{Outcome::LaneLost, Message::ofText("its arena's only lane has ended, and its state with it. Call "
+                                                       "initialize() to start afresh. The lane ended because " +
+                                                       cause)};
+  {
+    const Guard guard(lostStateMutex_);
+    lostState_ = lost;
+    hasLostState_.store(true);
   }
+  endQueued(lost, [this](const TaskQueue& queue) { return &queue == &async.roots || &queue == &synchronous.roots; });
+}
+
+bool Scheduler::refuse(Task& task) {
+  Result lost;
+  {
+    const Guard guard(lostStateMutex_);
+    lost = lostState_;
+  }
+  task.end(std::move(lost));
+  return true;
+}
+
+void Scheduler::setAside(const Function& function, size_t least) {
+  const auto isCall = [&](const Task& task) { return &task.function() == &function; };
+  for (TaskQueue* queue : {&synchronous.nested, &synchronous.roots}) {
+    for (Task* task : queue->takeThose(isCall, least)) lengthy.push(*task);
+  }
+}
+
+bool Scheduler::offerToCompany(Task& task, int leastHosts) {
+  if (!companies.offer(companyOf(task), task, leastHosts)) return false;
+  dispatcher_.patrolSoon();
+  return true;
 }
 
 void Scheduler::enqueue(Task& task, TaskQueue* local) {
@@ -114,13 +137,28 @@ void Scheduler::enqueue(Task& task, TaskQueue* local) {
     if (!byRunner) dispatcher_.offerNative(*this);
     return;
   }
-  const bool shares = task.sharesLane();
-  const Dispatcher::Work work{shares, task.function().isBrief(), local && !shares};
-  Queues& kind = shares ? async : synchronous;
-  if (work.local) {
+  if (refuseIfStateIsLost(task)) return;
+  if (!task.sharesLane()) {
+    push(task, false, local);
+  } else if (!companyOf(task)) {
+    push(task, true, nullptr);
+  } else {
+    enqueueInCompany(task);
+  }
+}
+
+/// A call that may compute is better off on a lane of its own, and any other with the lanes that its company has.
+void Scheduler::enqueueInCompany(Task& task) {
+  if (!offerToCompany(task, companyOf(task).function ? lanesToComputeOn() : 1)) enqueueForEmptyLane(task);
+}
+
+void Scheduler::push(Task& task, bool isAsync, TaskQueue* local) {
+  const Dispatcher::Work work{isAsync, task.function().isBrief(), local != nullptr};
+  Queues& kind = isAsync ? async : synchronous;
+  if (local) {
     local->push(task);
-  } else if (task.function().isLengthy() && isPreemptive()) {
-    kind.lengthy.push(task);
+  } else if (!isAsync && task.function().isLengthy() && isPreemptive()) {
+    lengthy.push(task);
   } else {
     // Lanes that keep state get the tasks from outside in the order they were sent.
     const bool depthFirst = task.isNested() && !(hasOwnLanes() && task.hasTicket());

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 
+#include "core/companies.h"
 #include "core/counters.h"
 #include "core/crew.h"
 #include "core/dispatcher.h"
@@ -35,8 +36,6 @@ class Scheduler final : public Shared, public EngineWatcher {
     /// Taken newest first and before roots: depth first keeps few tasks waiting at once.
     TaskQueue nested;
     TaskQueue roots;
-    /// Not part of `size`: these begin only while there is room for them.
-    LengthyQueue lengthy;
 
     size_t size() const { return nested.size() + roots.size(); }
   };
@@ -55,6 +54,7 @@ class Scheduler final : public Shared, public EngineWatcher {
         slots_(shape.taskSlots()),
         ownLanes_(shape.lanes),
         maxPending_(shape.maxPending),
+        keepsState_(shape.lanes == 1 && !shape.restarts),
         makeEngine_(std::move(makeEngine)),
         dispatcher_(commons.dispatcher),
         failures_(commons.failures),
@@ -77,11 +77,20 @@ class Scheduler final : public Shared, public EngineWatcher {
 
   int ownLanes() const { return ownLanes_; }
   bool hasOwnLanes() const { return ownLanes_ > 0; }
-  /// On its own lanes, no other task is queued as synchronous.
-  bool hasDedicatedChildren() const { return hasOwnLanes() && synchronous.nested.size() > 0; }
-  /// One of its own lanes has died between tasks. The next task fails with that, in the place of a running one.
-  void noteLostState(const Result& cause);
-  bool takeLostState(Result& cause) { return hasLostState_.load() && takeLostStateSlowly(cause); }
+  int allowedLanes() const { return ownLanes_ + crew.extraLanes.load(); }
+  /// Itself if it has its own lanes, and otherwise null.
+  const Scheduler* asHome() const { return hasOwnLanes() ? this : nullptr; }
+  /// All its tasks depend on the state of that lane, so they share it whatever their fates.
+  bool hasSingleLane() const { return ownLanes_ == 1; }
+  /// Tasks are queued that only a resident without pending ones can take. No others are queued as synchronous there.
+  bool needsEmptyLane() const { return hasOwnLanes() && synchronous.size() > 0; }
+
+  /// The loss of its single lane fails the tasks from outside, until `regainState`.
+  bool keepsState() const { return keepsState_; }
+  void loseState(const std::string& cause);
+  void regainState() { hasLostState_.store(false); }
+  /// True if it has ended the task for that reason.
+  bool refuseIfStateIsLost(Task& task) { return hasLostState_.load() && task.hasTicket() && refuse(task); }
 
   /// These two are set before the first task, if at all.
   void setSetup(Chore chore) { setup_ = std::make_unique<Setup>(std::move(chore)); }
@@ -108,6 +117,7 @@ class Scheduler final : public Shared, public EngineWatcher {
   Engine& engine();
   /// For a caller that is not counted there.
   void launch(Ref<Carrier> carrier);
+  bool hasCarriers();
   /// Joins the engine's threads, unless it is in use. It starts again when it is needed.
   bool stopEngine();
 
@@ -116,31 +126,47 @@ class Scheduler final : public Shared, public EngineWatcher {
     sequencer_ ? sequencer_->submit(task) : enqueue(task, local);
   }
   void enqueue(Task& task, TaskQueue* local);
+  /// For a task that its company does not take.
+  void enqueueForEmptyLane(Task& task) { push(task, false, nullptr); }
   /// For a task that was taken and may not begin after all.
   void putBack(Task& task);
-  /// Moves the tasks of functions that have turned out to be lengthy.
-  void setLengthyAside();
-  /// How many lengthy tasks may begin, if `taken` of the room is spoken for.
-  size_t lengthyWork(const Queues& kind, int taken = 0) const {
-    const int room = isPreemptive() ? crew.roomForLengthy.load() - taken : 0;
-    return room > 0 ? std::min(kind.lengthy.size(), static_cast<size_t>(room)) : 0;
+
+  /// Whom the task may share a lane with, if it is async.
+  Companies::Key companyOf(const Task& task) const {
+    const Function& function = task.function();
+    const bool computes = function.computes() && lanesToComputeOn() > 0;
+    return {hasSingleLane() ? 0 : task.fate(), computes ? &function : nullptr};
   }
-  size_t asyncWork() const { return isPaused() ? 0 : async.size() + lengthyWork(async); }
-  /// Calls `visit(queue, isAsync)` for each, with the queues of children last.
+  /// It goes to the async queues.
+  bool sharesAnyLane(const Task& task) const { return task.sharesLane() && !companyOf(task); }
+  /// Queues the task with its company if that has that many hosts available.
+  bool offerToCompany(Task& task, int leastHosts);
+  int lanesToComputeOn() const { return lanesToComputeOn_.load(std::memory_order_relaxed); }
+
+  /// Moves the function's queued tasks to the lengthy ones, unless they are fewer than `least`.
+  void setAside(const Function& function, size_t least);
+  /// How many lengthy tasks may begin.
+  size_t lengthyWork() const {
+    const int room = isPreemptive() ? crew.roomForLengthy.load() : 0;
+    return room > 0 ? std::min(lengthy.size(), static_cast<size_t>(room)) : 0;
+  }
+  size_t asyncWork() const { return isPaused() ? 0 : async.size(); }
+  /// Calls `visit` with each, the queues of children last.
   template <class Visit>
   void visitQueues(Visit visit) {
-    visit(held, false);
-    for (Queues* kind : {&synchronous, &async}) {
-      visit(kind->roots, kind == &async);
-      kind->lengthy.visitQueues([&](TaskQueue& line) { visit(line, kind == &async); });
-    }
-    for (Queues* kind : {&synchronous, &async}) visit(kind->nested, kind == &async);
+    visit(held);
+    visit(synchronous.roots);
+    lengthy.visitQueues(visit);
+    visit(async.roots);
+    companies.visitQueues(visit);
+    visit(synchronous.nested);
+    visit(async.nested);
   }
-  size_t queuedLengthy() const { return synchronous.lengthy.size() + async.lengthy.size(); }
-  size_t queued() const { return synchronous.size() + async.size() + held.size() + queuedLengthy(); }
+  /// Without those that wait for the hosts of their company.
+  size_t queued() const { return synchronous.size() + async.size() + held.size() + lengthy.size(); }
 
   /// Ends the tasks that wait for a lane: in every queue, or in those that the test `applies` to.
-  void endQueued(const Result& result, const std::function<bool(const TaskQueue&, bool isAsync)>& applies = {});
+  void endQueued(const Result& result, const std::function<bool(const TaskQueue&)>& applies = {});
 
   /// For an arena with `maxPending`.
   int64_t maxPending() const { return maxPending_; }
@@ -176,8 +202,12 @@ class Scheduler final : public Shared, public EngineWatcher {
   uint64_t number = 0;
   std::string title;
 
+  /// For lanes without pending tasks, and for those whose tasks are in no company.
   Queues synchronous;
   Queues async;
+  /// These begin only while there is room for them.
+  LengthyQueue lengthy;
+  Companies companies;
   /// Roots that would tie up a lane, put aside while too few lanes are left.
   TaskQueue held;
   NativeWork natives;
@@ -185,13 +215,17 @@ class Scheduler final : public Shared, public EngineWatcher {
 
  private:
   Engine& startedEngine() GA_REQUIRES(engineMutex_);
-  [[gnu::noinline]] bool takeLostStateSlowly(Result& cause);
+  [[gnu::noinline]] bool refuse(Task& task);
+  [[gnu::noinline]] void enqueueInCompany(Task& task);
+  void push(Task& task, bool isAsync, TaskQueue* local);
 
   const Kind kind_;
   Shape shape_;
   std::atomic<int> slots_;
   const int ownLanes_;
   const int64_t maxPending_;
+  const bool keepsState_;
+  std::atomic<int> lanesToComputeOn_{0};
   std::atomic<bool> hasLostState_{false};
   std::atomic<bool> paused_{false};
   std::atomic<Pressure> pressure_{Pressure::None};

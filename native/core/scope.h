@@ -32,6 +32,8 @@ class Scope {
   bool isCancelledBeforeSleep() const { return cancelled_.load(); }
   /// Valid while this scope has not ended. A cancelled task may have been abandoned, and so have ended while it runs.
   Scope* parent() const { return parent_; }
+  /// Tasks of the same fate are forced together when a timeout or a signal stops them. 0 if none can.
+  uint64_t fate() const { return fate_; }
   /// Null for a group.
   virtual Task* asTask() = 0;
 
@@ -88,6 +90,12 @@ class Scope {
   /// Cancels this scope alone, and leaves its children to the aftermath.
   virtual void cancelSelf(Aftermath& aftermath) = 0;
 
+  void link(Scope& child) GA_REQUIRES(lock_) {
+    child.parent_ = this;
+    child.fate_ = fate_;
+    child.fateHolder_ = fateHolder_;
+    children_.pushBack(child);
+  }
   [[gnu::noinline]] void cancelChildren(Aftermath& aftermath) GA_REQUIRES(lock_);
 
   SpinLock lock_;
@@ -95,6 +103,9 @@ class Scope {
   std::atomic<bool> cancelled_{false};
   /// Set on adoption. A parent outlives its children.
   Scope* parent_ = nullptr;
+  /// Inherited on adoption. The holder is the nearest of itself and its ancestors that has a fate of its own.
+  uint64_t fate_ = 0;
+  Task* fateHolder_ = nullptr;
   /// Guarded by the parent's lock.
   Link<Scope> siblings_;
   using Children = List<Scope, &Scope::siblings_>;

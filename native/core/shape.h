@@ -34,6 +34,10 @@ struct Shape {
   /// How many lanes serve it alone, and how many tasks from outside it takes at once. 0 means no such number.
   int lanes = 0;
   int64_t maxPending = 0;
+  /// Its single lane is replaced without any task being told.
+  bool restarts = false;
+  /// How many lanes the calls of one async function that computes may have to themselves.
+  int lanesToComputeOn = 0;
 
   bool isConstrained() const { return numaNode != kAny || coreType != kAny || threadsPerCore != kAny; }
   bool isAllReserved() const { return reservedSlots == maxConcurrency; }

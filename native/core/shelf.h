@@ -22,7 +22,10 @@ class Shelf final : public Shared {
     for (const Ref<Future>& watcher : watchers_) watcher->settle({});
   }
 
+  bool connectsTasks() const override { return connectsTasks_.load(); }
+
   void put(Block&& block) {
+    if (block.message.connectsTasks()) connectsTasks_.store(true);
     const Guard guard(mutex_);
     blocks_.emplace(block.first, std::move(block));
   }
@@ -47,6 +50,7 @@ class Shelf final : public Shared {
 
  private:
   std::atomic<int64_t> tally_{0};
+  std::atomic<bool> connectsTasks_{false};
   Mutex mutex_;
   std::map<uint64_t, Block> blocks_ GA_GUARDED_BY(mutex_);
   std::vector<Ref<Future>> watchers_ GA_GUARDED_BY(mutex_);

@@ -17,6 +17,7 @@ class Sleep final : public Request {
     });
   }
 
+  bool isSleep() const override { return true; }
   std::string describe() override { return "a sleep"; }
 
  private:

@@ -8,7 +8,12 @@
 namespace ga {
 
 Task::Task(uint64_t id, Function& function, Scheduler& scheduler, TaskFlags flags, Message&& arguments)
-    : flags_(flags), onOwnLanes_(scheduler.hasOwnLanes()), id_(id), function_(function), scheduler_(&scheduler) {
+    : flags_(flags),
+      onOwnLanes_(scheduler.hasOwnLanes()),
+      isSelfSufficient_(!has(TaskFlag::HasDependencies) && !arguments.connectsTasks()),
+      id_(id),
+      function_(function),
+      scheduler_(&scheduler) {
   message_ = std::move(arguments);
 }
 
@@ -29,8 +34,10 @@ void Task::start(Scope* parent, bool nested, TaskQueue* local) {
   const bool deferred = rare_ && rare_->isDeferred;
   if (rare_) sources = beginHolding();
   const bool held = deferred || !sources.empty();
+  const uint64_t ownFate = rare_ ? findOwnFate() : 0;
   if (Sequencer* sequencer = scheduler().sequencer()) sequencer->track(*this);
   const bool cancelled = parent && parent->adopt(*this) == Adoption::Cancelled;
+  if (ownFate != 0) takeFate(ownFate);
   if (held) {
     if (cancelled) cancel();
     listenTo(sources);
@@ -88,6 +95,10 @@ void Task::end(Result&& result) {
 
 void Task::endWith(Future& source) {
   runner_.store(nullptr);
+  {
+    const Guard guard(lock_);
+    if (rare_) takeStarvedTime(false);
+  }
   source.observe();
   if (Request* request = source.asRequest()) request->passTo(*this);
   // Through a follower, since cancelling this task need not end the source.
@@ -130,7 +141,10 @@ void Task::endBody(Result&& result, Aftermath& aftermath) {
   if (weight_ != 0) recordRunTime();
   bodyOutcome_ = result.outcome;
   message_ = std::move(result.message);
-  if (rare_) dropRequests(isFulfilled(bodyOutcome_), aftermath);
+  if (rare_) {
+    takeStarvedTime(false);
+    dropRequests(isFulfilled(bodyOutcome_), aftermath);
+  }
   review(aftermath);
 }
 
@@ -148,9 +162,8 @@ void Task::review(Aftermath& aftermath) {
 Scope::Adoption Task::adopt(Scope& child) {
   const Guard guard(lock_);
   // Too late to link it, so it goes on without a parent.
-  if (phase_ == Phase::Ended) return isForced() ? Adoption::Cancelled : Adoption::Accepted;
-  child.parent_ = this;
-  children_.pushBack(child);
+  if (phase_ == Phase::Ended) return force() != Force::None ? Adoption::Cancelled : Adoption::Accepted;
+  link(child);
   return doomed_ || isCancelled() ? Adoption::Cancelled : Adoption::Accepted;
 }
 
@@ -185,7 +198,7 @@ void Task::cancelSelf(Aftermath& aftermath) {
       dropRequests(false, aftermath);
     }
     // A group's members are not forced when the group is cancelled.
-    if (hasOwnFate() && parent_ && parent_->asTask()) startGrace();
+    if (mayBeForcedAlone() && parent_ && parent_->asTask()) startGrace();
   }
   if (watcher) watcher->cancel();
   if (Inbox* runner = runner_.load()) runner->alert();

@@ -23,6 +23,7 @@
 #include "core/parker.h"
 #include "core/recycler.h"
 #include "core/scope.h"
+#include "core/starvation.h"
 #include "core/timers.h"
 
 namespace ga {
@@ -44,9 +45,9 @@ enum class TaskFlag : uint16_t {
   HasLocals = 512,
   Loop = 1024,   // It calls the body of a parallel loop, and so is never abandoned.
   Piece = 2048,  // It was split off its parent's range. Its failure stops the whole loop.
-  Call = 4096,   // Its parent is a piece, which outlasts even its abandoned code if that may reach shared memory.
+  Call = 4096,   // Its parent is a piece. It is not abandoned if it may reach shared memory.
   UnderBackground = 8192,
-  Item = 16384,  // Of a parallel stream. It is not abandoned if it may reach shared memory.
+  Item = 16384,  // Of a parallel stream. The same holds.
 };
 
 using TaskFlags = uint16_t;
@@ -55,6 +56,13 @@ template <class... Flags>
 constexpr TaskFlags flagsOf(Flags... flags) {
   return static_cast<TaskFlags>((static_cast<unsigned>(flags) | ...));
 }
+
+/// What a task's lane is to do about it once its grace is over.
+enum class Force : uint8_t {
+  None,
+  Abandon,  // It was cancelled alone, so its lane may have tasks that go on.
+  Halt,     // So were all the tasks of its fate.
+};
 
 class Task final : public Future, public Scope, public Recycled<Task> {
  public:
@@ -69,6 +77,8 @@ class Task final : public Future, public Scope, public Recycled<Task> {
     /// With the flag HasTimeout.
     Duration timeout{};
     std::optional<Duration> grace{};
+    /// With the flag HasSignal: a number that no other signal has.
+    uint64_t signal = 0;
   };
 
   /// How its scheduler has counted it.
@@ -125,17 +135,26 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   bool mayRunOnWaiter(const Scheduler& scheduler) const {
     constexpr unsigned kHarmless = flagsOf(TaskFlag::HasDependencies, TaskFlag::HasLocals, TaskFlag::Loop,
                                            TaskFlag::Piece, TaskFlag::Call, TaskFlag::Item, TaskFlag::UnderBackground);
-    return (flags_ & ~kHarmless) == 0 && isOn(&scheduler) && !function_.isAsync();
+    return (flags_ & ~kHarmless) == 0 && isOn(&scheduler);
   }
+  /// It was given nothing through which it could wait for a task other than its descendants.
+  bool isSelfSufficient() const { return isSelfSufficient_; }
+  /// It has been taken for a long call, and has waited for room.
+  void noteSetAside() { wasSetAside_ = true; }
+  bool isExpectedToOverrun() const { return wasSetAside_ ? function_.tendsToOverrun() : function_.isLengthy(); }
   bool isInBackground() const { return has(TaskFlag::Background) || has(TaskFlag::UnderBackground); }
   /// Some task may be blocked until this one ends.
   bool isNested() const { return nested_; }
   /// Its parent, if it has one, is not what keeps its scheduler busy.
   bool hasTicket() const { return ticket_ != Ledger::kNoTicket; }
   /// It is stopped by force even if it is a child.
-  bool hasOwnFate() const { return has(TaskFlag::HasTimeout) || has(TaskFlag::HasSignal) || has(TaskFlag::Dedicated); }
-  /// Its grace is over, or that of an ancestor.
-  bool isForced() const { return forced_.load(); }
+  bool mayBeForcedAlone() const {
+    return has(TaskFlag::HasTimeout) || has(TaskFlag::HasSignal) || has(TaskFlag::Dedicated);
+  }
+  /// By the end of its own grace, or of an ancestor's.
+  Force force() const { return force_.load(); }
+  /// The task above it, or itself, that a timeout or a signal has stopped and that will be forced. Null if none.
+  Task* stoppedHolder() const;
   bool isQueued() const { return queue_.load() != nullptr; }
   bool isRunning() const { return runner_.load() != nullptr; }
 
@@ -182,17 +201,16 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   [[gnu::noinline]] void addRequest(Request& request);
   /// From now on, a child's unobserved failure is also the request's.
   [[gnu::noinline]] void awaitRequest(Request& request);
-  /// Marks the functions of the task and its ancestors.
-  void noteWaitForOthers() {
-    if (!function_.has(Trait::WaitsForOthers)) learnWaitsForOthers();
-  }
 
-  void startTimeout();
+  /// The time that `lane` adds up while the task runs there does not count.
+  void startTimeout(Starvation* lane = nullptr);
+  /// `cancel`, by the task's signal.
+  void abort();
   /// Cancels the loop that this task is, or is a piece of, which then ends with `failure` if that is its first.
   [[gnu::noinline]] void failLoop(const Result& failure);
 
-  /// A child that is never run, and keeps this task from completing until the caller ends it.
-  Task& adoptStandIn(uint64_t id);
+  /// A child that is never run, and keeps this task from completing until `runner` ends it.
+  Task& adoptStandIn(uint64_t id, Inbox& runner);
 
   /// What the task ends with if it is cancelled, instead of Cancelled.
   void setCancellationResult(const Result& result);
@@ -260,6 +278,11 @@ class Task final : public Future, public Scope, public Recycled<Task> {
     std::vector<uint64_t> objects;
     Duration timeout{};
     std::optional<Duration> grace;
+    uint64_t signal = 0;
+    /// Its lane's while it runs, how much of that has been seen, and what the timeout has yet to be put off by.
+    Starvation* starvation = nullptr;
+    Duration starvationSeen{};
+    Duration owedTime{};
     Timers::Key timeoutTimer;
     Timers::Key graceTimer;
   };
@@ -289,7 +312,6 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   // task_requests.cc.
   [[gnu::noinline]] void interruptRequests(Future& failure, Aftermath& aftermath) GA_REQUIRES(lock_);
   [[gnu::noinline]] void dropRequests(bool returned, Aftermath& aftermath) GA_REQUIRES(lock_);
-  [[gnu::noinline]] void learnWaitsForOthers();
 
   // task_portrait.cc.
   [[gnu::noinline]] void startTiming(uint8_t weight);
@@ -298,12 +320,17 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   [[gnu::noinline]] void noteOtherWait(Future& future);
 
   // task_stop.cc.
+  /// Before it has a parent. 0 if it has none.
+  [[gnu::noinline]] uint64_t findOwnFate() const;
+  [[gnu::noinline]] void takeFate(uint64_t own);
+  void takeStarvedTime(bool goesOn) GA_REQUIRES(lock_);
+  void timeOutAfter(Duration delay) GA_REQUIRES(lock_);
   /// Cancels the task, and forces it after its grace.
   void stop();
   void timeOut();
   [[gnu::noinline]] void startGrace() GA_REQUIRES(lock_);
   void forceAfter(Duration delay) GA_REQUIRES(lock_);
-  void force();
+  void forceTree();
 
   Phase phase_ GA_GUARDED_BY(lock_) = Phase::Open;
   /// The task is going to fail, so its children are cancelled.
@@ -312,6 +339,8 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   Outcome bodyOutcome_ = Outcome::Pending;
   const TaskFlags flags_;
   bool onOwnLanes_;
+  const bool isSelfSufficient_;
+  bool wasSetAside_ = false;
   bool countsAsPending_ = false;
   /// Of the roster. It belongs to whoever may end the task.
   uint8_t page_ = kNoPage;
@@ -321,7 +350,9 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   /// 0 unless it is being timed, since it was ready or since it began.
   uint8_t weight_ = 0;
   uint8_t shard_ = 0;
-  std::atomic<bool> forced_{false};
+  std::atomic<Force> force_{Force::None};
+  /// By its own timeout or signal.
+  std::atomic<bool> stopped_{false};
   std::atomic<bool> childFailed_{false};
   const uint64_t id_;
   Function& function_;

@@ -13,6 +13,7 @@ void Task::setExtras(Extras&& extras) {
   for (const Ref<Turn>& turn : details.turns) turn->passTo(id_);
   details.timeout = extras.timeout;
   details.grace = extras.grace;
+  details.signal = extras.signal;
   for (Ref<Future>& source : extras.dependencies) details.dependencies.push_back({std::move(source), {}});
 }
 

@@ -49,19 +49,21 @@ class alignas(kCacheLine) TaskQueue {
     return found;
   }
 
-  /// Takes out the tasks of lengthy functions, until it has passed many others.
-  std::vector<Task*> takeLengthy() {
+  /// Takes out the tasks that `fit`, until it has passed many others, unless they are fewer than `least`.
+  template <class Fit>
+  std::vector<Task*> takeThose(Fit fit, size_t least = 1) {
     constexpr size_t kMostPassed = 256;
     std::vector<Task*> taken;
     size_t passed = 0;
     const Guard guard(lock_);
     for (Task* task = tasks_.front(); task && passed < kMostPassed; task = tasks_.next(*task)) {
-      if (task->function().isLengthy()) {
+      if (fit(*task)) {
         taken.push_back(task);
       } else {
         ++passed;
       }
     }
+    if (taken.size() < least) taken.clear();
     for (Task* task : taken) unlink(*task);
     return taken;
   }

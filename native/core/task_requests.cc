@@ -36,7 +36,6 @@ void Task::addRequest(Request& request) {
 }
 
 void Task::awaitRequest(Request& request) {
-  if (!request.work()) noteWaitForOthers();
   if (!request.manner().endsOnFailure || !request.belongsTo(this)) return;
   Aftermath aftermath;
   {
@@ -61,13 +60,6 @@ void Task::dropRequests(bool returned, Aftermath& aftermath) {
     const bool withdrawn = owned && !(returned && request->manner().outlivesTask);
     // The last reference to any of them is given up outside the lock.
     aftermath.toWithdraw.push_back({std::move(request), nullptr, withdrawn});
-  }
-}
-
-void Task::learnWaitsForOthers() {
-  if (isCancelled()) return;
-  for (Scope* scope = this; scope; scope = scope->parent()) {
-    if (Task* task = scope->asTask()) task->function_.learn(Trait::WaitsForOthers);
   }
 }
 

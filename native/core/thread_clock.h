@@ -4,13 +4,15 @@
 
 #include <ctime>
 
+#include "core/clock.h"
+
 #if defined(__APPLE__)
 #include <mach/mach.h>
 #endif
 
 namespace ga {
 
-/// Tells other threads whether one is on a CPU at this moment.
+/// Tells any thread how much CPU time one has used, and whether it is on a CPU at this moment.
 class ThreadClock {
  public:
 #if defined(__APPLE__)
@@ -21,14 +23,21 @@ class ThreadClock {
   }
 
   /// macOS also counts a thread as running while it waits for a CPU.
-  bool standsStill() const {
-    thread_basic_info_data_t info{};
-    mach_msg_type_number_t count = THREAD_BASIC_INFO_COUNT;
-    return thread_info(port_, THREAD_BASIC_INFO, reinterpret_cast<thread_info_t>(&info), &count) == KERN_SUCCESS &&
-           info.run_state != TH_STATE_RUNNING;
+  bool standsStill() const { return read().run_state != TH_STATE_RUNNING; }
+  Duration used() const {
+    const thread_basic_info_data_t info = read();
+    return std::chrono::seconds(info.user_time.seconds + info.system_time.seconds) +
+           std::chrono::microseconds(info.user_time.microseconds + info.system_time.microseconds);
   }
 
  private:
+  thread_basic_info_data_t read() const {
+    thread_basic_info_data_t info{};
+    mach_msg_type_number_t count = THREAD_BASIC_INFO_COUNT;
+    thread_info(port_, THREAD_BASIC_INFO, reinterpret_cast<thread_info_t>(&info), &count);
+    return info;
+  }
+
   mach_port_t port_ = MACH_PORT_NULL;
 #else
   static ThreadClock ofThisThread() {
@@ -38,9 +47,13 @@ class ThreadClock {
   }
 
   bool standsStill() const {
-    timespec before{};
-    timespec after{};
-    return clock_gettime(id_, &before) == 0 && clock_gettime(id_, &after) == 0 && before.tv_nsec == after.tv_nsec;
+    const Duration before = used();
+    return used() == before;
+  }
+  Duration used() const {
+    timespec time{};
+    clock_gettime(id_, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
   }
 
  private:

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "lane/lane.h"
 #include "runtime/runtime.h"
 
 namespace ga {
@@ -20,7 +19,7 @@ std::vector<Found> findTasks(Runtime& runtime) {
   std::vector<Ref<Task>> listed;
   // Tasks go from the roster's held ones to a queue and on to its begun ones, so it is read before and after.
   runtime.roster().listInto(listed);
-  runtime.pool().listQueued(listed);
+  runtime.pool().registry().listQueued(listed);
   runtime.roster().listInto(listed);
   std::vector<Found> found;
   std::unordered_map<const Task*, size_t> places;
@@ -47,8 +46,8 @@ struct ThreadState {
 
 void decideStates(Runtime& runtime, std::vector<Snapshot::Entry>& tasks) {
   std::unordered_map<const Inbox*, ThreadState> threads;
-  for (const auto& lane : runtime.pool().lanes())
-    threads[&lane->seat.address.inbox].isExecuting = lane->seat.executing.load();
+  for (const auto& seat : runtime.pool().seats().all())
+    threads[&seat->address.inbox].isExecuting = seat->executing.load();
   for (const auto& task : tasks) threads[task.portrait.runner].candidates += task.portrait.waits.empty() ? 1 : 0;
   for (Snapshot::Entry& task : tasks) {
     Task::Portrait& portrait = task.portrait;

@@ -106,6 +106,7 @@ class GreenEngine final : public Engine {
   void yield(Carrier& carrier) override;
   void checkIn(Carrier& carrier, bool revoked) override;
 
+  bool hasCarriers() override { return carriers_.load() > 0; }
   bool hasWaiting() const override { return hasQueued() || displacedCount_.load() > 0; }
   int slotsOfUserCode() const override;
 

@@ -58,6 +58,11 @@ class TbbEngine final : public ArenaEngine {
     attendance_.callWorker();
   }
 
+  bool hasCarriers() override {
+    const Guard guard(counting_);
+    return carrierCount_ > 0;
+  }
+
   size_t slot() const override { return static_cast<size_t>(tbb::this_task_arena::current_thread_index()); }
 
   void enter(Ref<Carrier> carrier) override { execute(std::move(carrier)); }
