@@ -1,6 +1,5 @@
 #include "runtime/owner.h"
 
-#include "lane/lane.h"
 #include "runtime/runtime.h"
 
 namespace ga {
@@ -38,7 +37,9 @@ bool Owner::hasNews() { return address_.inbox.hasMail() || address_.isSummoned()
 // next tick. So after a preemption the owner spins whether or not that has been paying.
 template <class Done>
 bool Owner::spinFor(Done done) {
-  return done() || (runtime_.pool().takeNoticeOfPreemption() ? spinUntil(3 * kSpinTime, done) : spinner_.spin(done));
+  std::atomic<bool>& hasPreempted = runtime_.pool().supply().hasPreempted;
+  return done() ||
+         (hasPreempted.load() && hasPreempted.exchange(false) ? spinUntil(3 * kSpinTime, done) : spinner_.spin(done));
 }
 
 bool Owner::spin() {
@@ -65,7 +66,7 @@ bool Owner::hasTasks() {
 
 /// True if any task is left. The owner is then summoned when that may have changed.
 bool Owner::watchTasks(bool evenInBackground) {
-  for (const Ref<Scheduler>& scheduler : runtime_.pool().schedulers()) {
+  for (const Ref<Scheduler>& scheduler : runtime_.pool().registry().list()) {
     Ledger& ledger = scheduler->ledger();
     const bool hasTasks = evenInBackground ? !ledger.isEmpty() : ledger.hasForeground();
     // A lane that a background task has blocked never ends its visit.
@@ -82,21 +83,22 @@ bool Owner::watchTasks(bool evenInBackground) {
 
 void Owner::attend() {
   address_.clearSummons();
-  LanePool& pool = runtime_.pool();
-  const LanePool::Orders orders = pool.takeOrders();
+  const Seats& seats = runtime_.pool().seats();
+  const Orders::Batch orders = orders_.take();
   for (const int index : orders.toTerminate) {
     thread().terminateLane(index);
-    Lane& lane = pool.lane(static_cast<size_t>(index));
-    lane.seat.terminated.store(true);
-    lane.seat.address.doorbell.ring();
+    Seat& seat = seats.at(static_cast<size_t>(index));
+    seat.terminated.store(true);
+    seat.address.doorbell.ring();
   }
   for (const int index : orders.toStart) thread().startLane(index);
+  for (const std::string& warning : orders.warnings) thread().warn(warning);
   for (const Relay::Order& order : relay_.takeOrders()) {
     thread().relay(order.parcel, order.lane);
     if (order.lane == Relay::kNobody) continue;
-    Lane& lane = pool.lane(static_cast<size_t>(order.lane));
-    lane.seat.postedParcel.store(order.parcel);
-    lane.seat.address.doorbell.ring();
+    Seat& seat = seats.at(static_cast<size_t>(order.lane));
+    seat.postedParcel.store(order.parcel);
+    seat.address.doorbell.ring();
   }
   if (!shutdowns_.empty()) advanceShutdown();
 }

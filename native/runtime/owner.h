@@ -8,6 +8,7 @@
 
 #include "client/client.h"
 #include "core/spin.h"
+#include "runtime/orders.h"
 #include "runtime/relay.h"
 
 namespace ga {
@@ -32,6 +33,7 @@ class Owner final : public Client {
   bool hasOnlyLanesLeft() const { return onlyLanesLeft_.load(); }
   void noteAborted(Task& task);
 
+  Orders& orders() { return orders_; }
   Relay& relay() { return relay_; }
 
   /// Any thread: there is a task whose end the owner may not hear of.
@@ -61,6 +63,7 @@ class Owner final : public Client {
   void reportShutdown();
 
   Spinner spinner_;
+  Orders orders_{address_};
   Relay relay_{[this] { address_.summon(); }};
   std::vector<Ref<Future>> shutdowns_;
   /// The earliest of their timeouts, and after that when to abort again.

@@ -1,7 +1,6 @@
 // A shutdown waits for the tasks, then for the lanes, and then joins the other threads. Once it has timed
 // out, every thread stops the tasks that it knows of, again and again, since those may start others.
 
-#include "lane/lane.h"
 #include "runtime/owner.h"
 #include "runtime/runtime.h"
 
@@ -36,8 +35,7 @@ void Owner::abort(Time now) {
   if (!aborting_.exchange(true)) abortingSince_ = now;
   deadline_ = now + kAbortAgain;
   stopAllTasks();
-  LanePool& pool = runtime_.pool();
-  for (const auto& lane : pool.lanes()) lane->seat.address.summon();
+  for (const auto& seat : runtime_.pool().seats().all()) seat->address.summon();
 }
 
 void Owner::noteAborted(Task& task) {
@@ -61,7 +59,7 @@ void Owner::reportShutdown() {
   Result result;
   {
     const Guard guard(abortedMutex_);
-    if (aborting_.exchange(false) && (!aborted_.empty() || runtime_.pool().hasLanes())) {
+    if (aborting_.exchange(false) && (!aborted_.empty() || runtime_.pool().seats().hasLanes())) {
       const std::string count = std::to_string(aborted_.size()) + (aborted_.size() == 1 ? " task: " : " tasks: ");
       result = {Outcome::Timeout,
                 Message::ofText("shutdown() timed out, and " +

@@ -1,7 +1,5 @@
 #include "runtime/runtime.h"
 
-#include "lane/lane.h"
-
 namespace ga {
 
 Runtime::Runtime(Engines engines)
@@ -14,10 +12,11 @@ Runtime::Runtime(Engines engines)
 Runtime::~Runtime() {
   timers_->discard();
   pool_.stopThreads();
-  pool_.stopTrace();
-  pool_.cancelQueued();
+  pool_.registry().stopTrace();
+  for (const Ref<Scheduler>& scheduler : pool_.registry().list()) scheduler->endQueued({Outcome::Cancelled});
+  pool_.warmUps().fail(nullptr, {Outcome::Cancelled});
   // Results may refer to groups, which report here as they go, so this comes before any member does.
-  for (const auto& lane : pool_.lanes()) lane->Client::detach();
+  for (const auto& seat : pool_.seats().all()) seat->address.inbox.close();
   owner_.Client::detach();
   while (!failures_.take(true).empty()) {
   }
@@ -26,9 +25,9 @@ Runtime::~Runtime() {
 
 void Runtime::dispose(Runtime* runtime) {
   std::unique_ptr<Runtime> owned(runtime);
-  if (!owned->pool_.hasRunners()) return;
+  if (!owned->pool_.registry().hasRunners()) return;
   std::thread([left = std::move(owned)] {
-    while (left->pool_.hasRunners()) std::this_thread::sleep_for(kDisposalCheck);
+    while (left->pool_.registry().hasRunners()) std::this_thread::sleep_for(kDisposalCheck);
   }).detach();
 }
 
@@ -41,7 +40,7 @@ Ref<Scheduler> Runtime::publish(Ref<Scheduler> scheduler, std::string title) {
   scheduler->number = schedulersMade_.fetch_add(1) + 1;
   const char* const kind = scheduler->kind() == Scheduler::Kind::Debug ? "debug scheduler " : "arena ";
   scheduler->title = title.empty() ? kind + std::to_string(scheduler->number - kBuiltIn) : std::move(title);
-  pool_.add(scheduler);
+  pool_.registry().add(scheduler);
   return scheduler;
 }
 
@@ -68,8 +67,9 @@ void Runtime::initialize(Scheduler& arena, Ref<Future> future) {
     future->settle({});
     return;
   }
+  arena.regainState();
   arena.engine();
-  pool_.warmUp(arena, std::move(future));
+  pool_.warmUps().add(arena, std::move(future));
 }
 
 bool Runtime::start(const Options& options) {
@@ -77,11 +77,15 @@ bool Runtime::start(const Options& options) {
   if (running_ && !mayReplace) return false;
   running_ = true;
   hasChosenOptions_ = options.isChosen;
-  pool_.setLimits(options.limits);
+  pool_.setLimits(options.limits, *green_);
+  // With few lanes, those that async tasks took for speed could be missing for tasks that block.
+  constexpr int kLeastLanesToSpend = 8;
+  const int usualLanes = options.limits.usualLanes;
   green_->reshape({.maxConcurrency = options.workers,
-                   .quantum = pool_.quantum(),
+                   .quantum = pool_.overruns().quantum(),
                    .stackSize = options.stackSize,
-                   .mostStacks = options.mostStacks});
+                   .mostStacks = options.mostStacks,
+                   .lanesToComputeOn = usualLanes < kLeastLanesToSpend ? 0 : usualLanes / 2});
   defaultArena_->reshape({options.workers});
   functions_.forgetOverruns();
   owner_.admission().forgetQueueCredit();
@@ -105,8 +109,8 @@ void Runtime::close(Scheduler& arena, Ref<Future> future) {
 }
 
 void Runtime::prepareForExit() {
-  exiting_.store(true);
-  for (const auto& lane : pool_.lanes()) lane->seat.address.doorbell.ring();
+  pool_.supply().isExiting.store(true);
+  for (const auto& seat : pool_.seats().all()) seat->address.doorbell.ring();
 }
 
 }  // namespace ga

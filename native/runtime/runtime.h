@@ -5,7 +5,7 @@
 
 #include "core/failure_log.h"
 #include "core/function.h"
-#include "lane/lane_pool.h"
+#include "pool/lane_pool.h"
 #include "runner/library.h"
 #include "runtime/owner.h"
 
@@ -57,6 +57,8 @@ class Runtime {
 
   Owner& owner() { return owner_; }
   LanePool& pool() { return pool_; }
+  /// Of one scheduler, or of all.
+  Stats stats(Scheduler* only) { return pool_.registry().stats(only, green_->slots()); }
   FunctionRegistry& functions() { return functions_; }
   FailureLog& failures() { return failures_; }
   Timers& timers() { return *timers_; }
@@ -67,7 +69,7 @@ class Runtime {
 
   /// The process is about to terminate the lanes, so blocked threads should watch for that closely.
   void prepareForExit();
-  bool isExiting() const { return exiting_.load(); }
+  bool isExiting() { return pool_.supply().isExiting.load(); }
 
  private:
   Ref<Scheduler> makeScheduler(Scheduler::Kind kind, const Shape& shape, Scheduler::EngineFactory factory);
@@ -79,7 +81,6 @@ class Runtime {
   std::atomic<bool> hasConstrainedArenas_{false};
   bool running_ = false;
   bool hasChosenOptions_ = false;
-  std::atomic<bool> exiting_{false};
 
   std::atomic<uint64_t> schedulersMade_{0};
   FunctionRegistry functions_;
@@ -91,7 +92,7 @@ class Runtime {
   Address ownerAddress_{false};
   FailureLog failures_{[this] { ownerAddress_.doorbell.ringEventLoop(); }};
   Owner owner_{*this, ownerAddress_};
-  LanePool pool_{*this};
+  LanePool pool_{*this, owner_.orders()};
   const Ref<Scheduler> green_;
   const Ref<Scheduler> defaultArena_;
 };
