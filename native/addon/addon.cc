@@ -49,8 +49,8 @@ Napi::Value connectOwner(const Napi::CallbackInfo& info) {
 
 Napi::Value connectLane(const Napi::CallbackInfo& info) {
   const auto runtime = Directory::instance().find(info[2].As<Napi::Number>().Uint32Value());
-  Lane& lane = runtime->pool().lane(info[3].As<Napi::Number>().Uint32Value());
-  return Binding::create(info.Env(), runtime, &lane, info[0].As<Napi::Object>(), info[1].As<Napi::Object>());
+  Seat& seat = runtime->pool().seats().at(info[3].As<Napi::Number>().Uint32Value());
+  return Binding::create(info.Env(), runtime, &seat, info[0].As<Napi::Object>(), info[1].As<Napi::Object>());
 }
 
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {

@@ -20,10 +20,10 @@ size_t recordSize(size_t messageSize) {
 
 }  // namespace
 
-Binding::Binding(Napi::Env env, std::shared_ptr<Runtime> runtime, Lane* lane, Napi::Object mailbox, Napi::Object hooks)
+Binding::Binding(Napi::Env env, std::shared_ptr<Runtime> runtime, Seat* seat, Napi::Object mailbox, Napi::Object hooks)
     : runtime_(std::move(runtime)),
-      lane_(lane),
-      client_(lane ? static_cast<Client&>(*lane) : runtime_->owner()),
+      lane_(seat ? std::make_unique<Lane>(*runtime_, *seat) : nullptr),
+      client_(seat ? static_cast<Client&>(*lane_) : runtime_->owner()),
       mailbox_(Napi::Persistent(mailbox)),
       words_(viewOf<int32_t>(mailbox, "words")),
       reals_(viewOf<double>(mailbox, "reals")),
@@ -52,11 +52,11 @@ void Binding::exportHot(Napi::Object exports, const char* name) {
   exports.Set(name, function);
 }
 
-Napi::Object Binding::create(Napi::Env env, std::shared_ptr<Runtime> runtime, Lane* lane, Napi::Object mailbox,
+Napi::Object Binding::create(Napi::Env env, std::shared_ptr<Runtime> runtime, Seat* seat, Napi::Object mailbox,
                              Napi::Object hooks) {
   // Once it has handles in the event loop, only the cleanup hook may delete it. So that comes before the exports,
   // any of which throws if the thread is being terminated.
-  Binding* const binding = std::make_unique<Binding>(env, std::move(runtime), lane, mailbox, hooks).release();
+  Binding* const binding = std::make_unique<Binding>(env, std::move(runtime), seat, mailbox, hooks).release();
   binding->client_.attach(binding->thread_);
 
   // This runs however the thread ends, which is how a lane's death is noticed while the owner is blocked.
@@ -97,7 +97,7 @@ Napi::Object Binding::create(Napi::Env env, std::shared_ptr<Runtime> runtime, La
   binding->exportSchedulers(exports);
   binding->exportRuntime(exports);
   binding->exportDiagnostics(exports);
-  if (lane) {
+  if (seat) {
     binding->exportHot<&Binding::next>(exports, "next");
     binding->exportLane(exports);
   } else {
@@ -243,7 +243,6 @@ bool Binding::mayExchangeAtOnce() {
   newId();
   word(Word::Handle) = kNoHandle;
   Task* const task = starter();
-  if (task) task->noteWaitForOthers();
   return !task || !task->isCancelled();
 }
 

@@ -16,11 +16,11 @@ namespace ga {
 /// One thread's functions onto a runtime. lib/native/addon.ts declares what each takes.
 class Binding {
  public:
-  /// `lane` is null for the owner. The binding lives until the thread ends.
-  static Napi::Object create(Napi::Env env, std::shared_ptr<Runtime> runtime, Lane* lane, Napi::Object mailbox,
+  /// `seat` is null for the owner. The binding lives until the thread ends.
+  static Napi::Object create(Napi::Env env, std::shared_ptr<Runtime> runtime, Seat* seat, Napi::Object mailbox,
                              Napi::Object hooks);
 
-  Binding(Napi::Env env, std::shared_ptr<Runtime> runtime, Lane* lane, Napi::Object mailbox, Napi::Object hooks);
+  Binding(Napi::Env env, std::shared_ptr<Runtime> runtime, Seat* seat, Napi::Object mailbox, Napi::Object hooks);
 
  private:
   using Arguments = const Napi::CallbackInfo&;
@@ -106,7 +106,7 @@ class Binding {
   Handle holdMade(Ref<Shared> object);
 
   const std::shared_ptr<Runtime> runtime_;
-  Lane* const lane_;
+  const std::unique_ptr<Lane> lane_;
   Client& client_;
   Handles& handles_ = client_.handles();
   const Napi::ObjectReference mailbox_;

@@ -54,7 +54,7 @@ Napi::Value fromSnapshot(const Napi::CallbackInfo& info, const Snapshot& snapsho
 
 void Binding::exportDiagnostics(Napi::Object exports) {
   exportCall(exports, "stats", [this](Arguments info) {
-    return fromStats(info, runtime_->pool().stats(info[0].IsNumber() ? &held<Scheduler>(info[0]) : nullptr));
+    return fromStats(info, runtime_->stats(info[0].IsNumber() ? &held<Scheduler>(info[0]) : nullptr));
   });
   exportCall(exports, "snapshot", [this](Arguments info) { return fromSnapshot(info, Snapshot::take(*runtime_)); });
   exportCall(exports, "dumpOnSignal", [this](Arguments info) {
@@ -62,12 +62,13 @@ void Binding::exportDiagnostics(Napi::Object exports) {
   });
   exportCall(exports, "startTrace", [this](Arguments info) {
     constexpr int kTracing = -1;
-    LanePool& pool = runtime_->pool();
+    Registry& registry = runtime_->pool().registry();
     int error = kTracing;
-    const Ref<TraceFile> file = pool.isTracing() ? nullptr : TraceFile::create(toText(info[0]), error);
-    return number(info, file && pool.startTrace(file) ? 0 : error);
+    const Ref<TraceFile> file = registry.isTracing() ? nullptr : TraceFile::create(toText(info[0]), error);
+    return number(info, file && registry.startTrace(file) ? 0 : error);
   });
-  exportCall(exports, "stopTrace", [this](Arguments info) { return number(info, runtime_->pool().stopTrace()); });
+  exportCall(exports, "stopTrace",
+             [this](Arguments info) { return number(info, runtime_->pool().registry().stopTrace()); });
 }
 
 }  // namespace ga

@@ -30,6 +30,7 @@ void Binding::exportFutures(Napi::Object exports) {
   exportCall(exports, "limitNextTask", [this](Arguments info) {
     if (info[0].IsNumber()) extras().timeout = fromMilliseconds(toDouble(info[0]));
     if (info[1].IsNumber()) extras().grace = fromMilliseconds(toDouble(info[1]));
+    if (info[2].IsNumber()) extras().signal = static_cast<uint64_t>(toDouble(info[2]));
   });
   exportCall(exports, "cancelNextTask", [this](Arguments) {
     extras().dependencies.push_back(makeRef<Future>());
@@ -59,6 +60,8 @@ void Binding::exportFutures(Napi::Object exports) {
     auto& failure = held<Future>(info[0]);
     if (failure.isOrphan()) runtime_->failures().report(failure);
   });
+  exportCall(exports, "newId", [this](Arguments info) { return number(info, client_.nextId()); });
+  exportCall(exports, "abort", [this](Arguments info) { held<Task>(info[0]).abort(); });
   exportCall(exports, "cancel", [this](Arguments info) { held<Future>(info[0]).cancel(); });
 
   exportCall(exports, "makeCompleter",
@@ -70,7 +73,6 @@ void Binding::exportFutures(Napi::Object exports) {
              [this](Arguments info) { return boolean(info, held<Future>(info[0]).outcome() != Outcome::Pending); });
   exportCall(exports, "follow", [this](Arguments info) {
     const Ref<Follower> follower = makeRef<Follower>(held<Future>(info[0]));
-    if (Task* task = starter()) task->noteWaitForOthers();
     return request(info, follower, [&] { follower->start(); });
   });
 }

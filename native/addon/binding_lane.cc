@@ -10,7 +10,7 @@ void Binding::exportRunning(Napi::Object exports) {
   const auto running = [this](Napi::Value handle) -> Task& { return client_.running(toInt(handle)); };
   exportCall(exports, "markLoaded", [this](Arguments info) { client_.markLoaded(client_.function(toInt(info[0]))); });
   exportCall(exports, "nameOf", [running](Arguments info) { return text(info, running(info[0]).name()); });
-  exportCall(exports, "startTimeout", [running](Arguments info) { running(info[0]).startTimeout(); });
+  exportCall(exports, "startTimeout", [this](Arguments info) { client_.startTimeout(toInt(info[0])); });
   exportCall(exports, "isCancelled",
              [running](Arguments info) { return boolean(info, running(info[0]).isCancelled()); });
   exportCall(exports, "watchCancellation", [this, running](Arguments info) {
@@ -26,8 +26,8 @@ void Binding::exportRunning(Napi::Object exports) {
 
 void Binding::exportLane(Napi::Object exports) {
   exportCall(exports, "hold", [this](Arguments info) { lane_->setHold(static_cast<Hold>(toInt(info[0]))); });
-  exportCall(exports, "isResident", [this](Arguments info) { return boolean(info, lane_->isResident()); });
-  exportCall(exports, "wearOut", [this](Arguments) { lane_->wearOut(); });
+  exportCall(exports, "isResident", [this](Arguments info) { return boolean(info, lane_->seat().isResident()); });
+  exportCall(exports, "wearOut", [this](Arguments) { lane_->retirement().wearOut(); });
   exportCall(exports, "orderParcel", [this](Arguments info) {
     return boolean(info, lane_->orderParcel(static_cast<uint64_t>(toDouble(info[0]))));
   });
@@ -36,10 +36,21 @@ void Binding::exportLane(Napi::Object exports) {
     return number(info,
                   writeWhole(toInt(info[0]), {bytes.Data(), bytes.Length()}, [this] { return thread_.isStopping(); }));
   });
-  exportCall(exports, "setCauseOfDeath", [this](Arguments info) {
-    client_.setCauseOfDeath(toText(info[0]));
-    return boolean(info, client_.hasRunning());
+  exportCall(exports, "canNestLoop", [this](Arguments info) { return boolean(info, thread_.canNestLoop()); });
+  exportCall(exports, "bury", [this](Arguments info) {
+    lane_->bury();
+    return boolean(info, !thread_.isStopping());
   });
+  exportCall(exports, "unbury", [this](Arguments) { lane_->unbury(); });
+  exportCall(exports, "turnUnderWaiter", [this](Arguments info) {
+    lane_->turnUnderWaiter();
+    return boolean(info, !thread_.isStopping());
+  });
+  exportCall(exports, "countTasks", [this](Arguments info) { return number(info, lane_->retirement().countLive()); });
+  exportCall(exports, "isLive",
+             [this](Arguments info) { return boolean(info, lane_->retirement().isLive(toInt(info[0]))); });
+  exportCall(exports, "fault", [this](Arguments info) { lane_->fault(toInt(info[0]), toText(info[1])); });
+  exportCall(exports, "setCauseOfDeath", [this](Arguments info) { client_.setCauseOfDeath(toText(info[0])); });
 }
 
 }  // namespace ga

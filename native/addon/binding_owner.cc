@@ -10,9 +10,10 @@ void Binding::exportOwner(Napi::Object exports) {
     const auto given = info[0].As<Napi::Object>();
     Runtime::Options options;
     options.workers = toInt(given.Get("workers"));
+    options.limits.usualLanes = toInt(given.Get("usualLanes"));
     options.limits.maxLanes = toInt(given.Get("maxLanes"));
     options.limits.idleTimeout = fromMilliseconds(toDouble(given.Get("idleTimeout")));
-    options.stackSize = static_cast<size_t>(toDouble(given.Get("stackSize")));
+    if (given.Get("stackSize").IsNumber()) options.stackSize = static_cast<size_t>(toDouble(given.Get("stackSize")));
     options.limits.quantum = fromMilliseconds(toDouble(given.Get("quantum")));
     options.isChosen = given.Get("isChosen").ToBoolean();
     options.limits.maxQueued = static_cast<size_t>(toDouble(given.Get("maxQueued")));
@@ -24,8 +25,10 @@ void Binding::exportOwner(Napi::Object exports) {
     return expect(info, makeRef<Request>(Request::Manner{.mustBeObserved = true}), Interest::KeepsAlive,
                   [&](const Ref<Future>& future) { runtime_->owner().shutDown(future, timeout); });
   });
-  exportCall(exports, "failToStart",
-             [this](Arguments info) { runtime_->pool().failToStart(toInt(info[0]), toText(info[1])); });
+  exportCall(exports, "failToStart", [this](Arguments info) {
+    LanePool& pool = runtime_->pool();
+    pool.failToStart(pool.seats().at(static_cast<size_t>(toInt(info[0]))), toText(info[1]));
+  });
   exportCall(exports, "prepareForExit", [this](Arguments) { runtime_->prepareForExit(); });
   // Each comes back as a new future that has failed in the same way.
   exportCall(exports, "takeFailures", [this](Arguments info) {

@@ -17,7 +17,8 @@ Shape toShape(Napi::Value value) {
           .coreType = toInt(given.Get("coreType")),
           .threadsPerCore = toInt(given.Get("maxThreadsPerCore")),
           .lanes = toInt(given.Get("lanes")),
-          .maxPending = static_cast<int64_t>(toDouble(given.Get("maxPending")))};
+          .maxPending = static_cast<int64_t>(toDouble(given.Get("maxPending"))),
+          .restarts = given.Get("restart").ToBoolean()};
 }
 
 }  // namespace
@@ -84,6 +85,7 @@ void Binding::exportSchedulers(Napi::Object exports) {
 
 void Binding::exportRuntime(Napi::Object exports) {
   exportCall(exports, "workers", [this](Arguments info) { return number(info, runtime_->green().slots()); });
+  exportCall(exports, "maxLanes", [this](Arguments info) { return number(info, runtime_->pool().seats().maxLanes()); });
   exportCall(exports, "sweep", [this](Arguments) { runtime_->pool().patrolSoon(); });
   exportCall(exports, "limitParallelism",
              [this](Arguments info) { return number(info, handles_.hold(limitParallelism(toInt(info[0])))); });

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "addon/callback_scope.h"
 #include "addon/v8_calls.h"
 
 namespace ga {
@@ -30,6 +31,7 @@ NodeThread::NodeThread(Napi::Env env, Client& client, Napi::Object hooks, Signal
       startLane_(hook(hooks, "startLane")),
       terminateLane_(hook(hooks, "terminateLane")),
       relay_(hook(hooks, "relay")),
+      warn_(hook(hooks, "warn")),
       exit_(hook(hooks, "exit")),
       signals_(signals),
       isolate_(v8Calls().currentIsolate()) {
@@ -58,9 +60,38 @@ void NodeThread::close(std::function<void()> onClosed) {
 }
 
 void NodeThread::beforePoll() {
+  if (isNested_) return;
   uv_idle_stop(&stayAwake_);
   if (!client_.turn()) uv_idle_start(&stayAwake_, [](uv_idle_t*) {});
   uv_update_time(loop_);
+}
+
+bool NodeThread::canNestLoop() {
+  if (!scopeDepth_) scopeDepth_ = CallbackScope::findDepth(isolate_, serve_.Value());
+  return scopeDepth_ != nullptr;
+}
+
+// Tasks begin in `beforePoll`, where the loop is between two phases and can be entered again. Its callbacks have to
+// count as the outermost: only then does Node run microtasks after each, and survive an immediate that throws or is
+// terminated.
+void NodeThread::runLoopOnce() {
+  const Napi::HandleScope handles(env_);
+  const CallbackScope outer(isolate_, serve_.Value());
+  const size_t depth = std::exchange(*scopeDepth_, 0);
+  const bool wasNested = std::exchange(isNested_, true);
+  {
+    const CallbackScope runsTicksAtItsEnd(isolate_, serve_.Value());
+  }
+  if (!isStopping()) uv_run(loop_, UV_RUN_NOWAIT);
+  isNested_ = wasNested;
+  *scopeDepth_ = depth;
+  if (isStopping()) uv_stop(loop_);  // This run may have used up what was to stop the outer one.
+}
+
+void NodeThread::warn(const std::string& text) {
+  const Napi::HandleScope scope(env_);
+  napi_value argument = Napi::String::New(env_, text);
+  napi_call_function(env_, env_.Undefined(), warn_.Value(), 1, &argument, nullptr);
 }
 
 void NodeThread::interrupt() {
@@ -112,7 +143,8 @@ void NodeThread::callWithIndex(const Napi::FunctionReference& hook, int index, u
 void NodeThread::callFromEventLoop(const Napi::FunctionReference& hook) {
   const Napi::HandleScope scope(env_);
   napi_value function = hook.Value();
-  if (napi_make_callback(env_, nullptr, function, function, 0, nullptr, nullptr) == napi_ok) return;
+  const CallbackScope callback(isolate_, function);
+  if (napi_call_function(env_, function, function, 0, nullptr, nullptr) == napi_ok) return;
   napi_value error = nullptr;
   napi_get_and_clear_last_exception(env_, &error);
   if (!isStopping()) napi_fatal_exception(env_, error);

@@ -15,7 +15,7 @@ namespace ga {
 /// Ties a client to the event loop of the Node thread that creates this.
 class NodeThread final : public ScriptThread {
  public:
-  /// `hooks` has the functions `serve`, `startLane`, `terminateLane`, `relay` and `exit`.
+  /// `hooks` has the functions `serve`, `startLane`, `terminateLane`, `relay`, `warn` and `exit`.
   NodeThread(Napi::Env env, Client& client, Napi::Object hooks, SignalCatch signals);
   NodeThread(const NodeThread&) = delete;
   NodeThread& operator=(const NodeThread&) = delete;
@@ -31,12 +31,16 @@ class NodeThread final : public ScriptThread {
   void keepAlive(bool alive) override;
   bool expectsEvents() override;
   void serve() override { callFromEventLoop(serve_); }
+  /// Only from JavaScript that the event loop has called.
+  bool canNestLoop();
+  void runLoopOnce() override;
   bool isStopping() override;
   void catchSignals(bool catching) override { catching ? signals_.start() : signals_.stop(); }
   bool hasCaughtSignal() override { return signals_.hasCaught(); }
   void startLane(int index) override { callWithIndex(startLane_, index); }
   void terminateLane(int index) override { callWithIndex(terminateLane_, index); }
   void relay(uint64_t parcel, int lane) override { callWithIndex(relay_, lane, parcel); }
+  void warn(const std::string& text) override;
   void exit() override { callFromEventLoop(exit_); }
 
  private:
@@ -50,6 +54,7 @@ class NodeThread final : public ScriptThread {
   Napi::FunctionReference startLane_;
   Napi::FunctionReference terminateLane_;
   Napi::FunctionReference relay_;
+  Napi::FunctionReference warn_;
   Napi::FunctionReference exit_;
   SignalCatch signals_;
   void* const isolate_;
@@ -59,6 +64,9 @@ class NodeThread final : public ScriptThread {
   uv_prepare_t beforePoll_{};
   /// While active, the loop polls without sleeping.
   uv_idle_t stayAwake_{};
+  /// The loop is running under a task, and the lane has done its part of the turn.
+  bool isNested_ = false;
+  size_t* scopeDepth_ = nullptr;
   int openHandles_ = 0;
   std::function<void()> onClosed_;
 };

@@ -27,6 +27,10 @@ V8Calls findAll() {
   find(calls.lengthOfStore, "_ZNK2v812BackingStore10ByteLengthEv");
   find(calls.newBuffer, "_ZN2v811ArrayBuffer3NewEPNS_7IsolateE" GA_STORE_POINTER);
   find(calls.newShared, "_ZN2v817SharedArrayBuffer3NewEPNS_7IsolateE" GA_STORE_POINTER);
+  find(calls.currentContext, "_ZN2v87Isolate17GetCurrentContextEv");
+  find(calls.environmentOf, "_ZN4node21GetCurrentEnvironmentEN2v85LocalINS0_7ContextEEE");
+  find(calls.openScope, "_ZN4node13CallbackScopeC1EPN2v87IsolateENS1_5LocalINS1_6ObjectEEENS_13async_contextE");
+  find(calls.closeScope, "_ZN4node13CallbackScopeD1Ev");
   return calls;
 }
 

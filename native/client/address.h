@@ -11,6 +11,7 @@
 
 #include "client/doorbell.h"
 #include "core/inbox.h"
+#include "core/starvation.h"
 
 namespace ga {
 
@@ -51,6 +52,7 @@ class Address final : private Inbox::Receiver {
 
   Doorbell doorbell;
   Inbox inbox{*this};
+  Starvation starvation;
 
  private:
   void onInterrupt() override { summon(); }

@@ -70,7 +70,7 @@ bool Admission::renewQueueCredit() {
   constexpr size_t kMostCredit = 4096;
   constexpr size_t kShares = 16;
   LanePool& pool = runtime_.pool();
-  const size_t queued = pool.countQueued() + runtime_.roster().countHeld();
+  const size_t queued = pool.registry().countQueued() + runtime_.roster().countHeld();
   if (queued >= pool.maxQueued()) {
     refusal_ = pool.tooManyQueued();
     return false;

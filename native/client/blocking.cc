@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "debug/directed_wait.h"
+#include "pool/naps.h"
 #include "runtime/runtime.h"
 
 namespace ga {
@@ -17,7 +18,6 @@ void Blocking::detach() {
   while (!entries_.empty()) dropEntry();
   address_.doorbell.connect(nullptr);
   thread_ = nullptr;
-  pinned_ = stopping_ = false;
 }
 
 bool Blocking::suspendFor(const Future& future) {
@@ -112,8 +112,8 @@ bool Blocking::enter(Scheduler& arena, Ledger::Ticket ticket, const Scheduler* c
     auto* const director = Director::of(arena);
     entry.tookFloor = director && !director->hasFloor(&address_);
     if (entry.tookFloor) alive = takeFloor(*director, *this);
-    entry.loan = Loan::request(arena, address_.doorbell, Loan::Entry::FromOutside);
-    if (arena.crew.napping.load() > 0) runtime_.pool().rouseNappers();
+    entry.loan = Loan::request(arena, address_, Loan::Entry::FromOutside);
+    if (arena.crew.napping.load() > 0) rouseNappers(runtime_.pool().seats());
   }
   entries_.push_back(std::move(entry));
   return alive && awaitSlot();

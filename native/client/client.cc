@@ -8,10 +8,6 @@ namespace ga {
 
 void Client::attach(ScriptThread& thread) {
   stackBase_ = static_cast<const char*>(__builtin_frame_address(0));
-  causeOfDeath_ =
-      "it ran out of memory, or was terminated. If the task needs a larger heap, raise "
-      "resourceLimits.maxOldGenerationSizeMb with init()";
-  admission_.forgetQueueCredit();
   blocking_.attach(thread);
 }
 
@@ -26,8 +22,6 @@ void Client::detach() {
   blocking_.detach();
   handles_.releaseAll();
   begun_ = {};
-  loaded_.clear();
-  maySeeSharedMemory_ = false;
   address_.inbox.close();
 }
 

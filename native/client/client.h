@@ -33,6 +33,16 @@ enum class Help : uint8_t {
   None,            // The wait has a timeout.
 };
 
+/// A task that has begun on a thread.
+struct Running {
+  Task* task = nullptr;
+  /// kNever unless this run is being timed.
+  Time since = kNever;
+  bool onWaitingStack = false;
+  /// Keeps a task that has been ended while its code goes on.
+  Ref<Task> abandoned{};
+};
+
 /// What any JavaScript thread can do, owner or lane: start tasks, run them, receive results and wait.
 /// Every method is for that thread alone.
 class Client : protected Blocking::Host {
@@ -99,6 +109,7 @@ class Client : protected Blocking::Host {
   void setCauseOfDeath(std::string cause) { causeOfDeath_ = std::move(cause); }
   /// The thread has sent or received shared memory, or a parcel, which may hold some.
   void noteSharedMemory() { maySeeSharedMemory_ = true; }
+  bool maySeeSharedMemory() const { return maySeeSharedMemory_; }
   Function& function(int32_t id);
   /// A number that no other future has.
   uint64_t nextId() { return ids_.take(); }
@@ -126,12 +137,13 @@ class Client : protected Blocking::Host {
 
   Begun& begun() { return begun_; }
   Task& running(Handle handle) { return *running_[handle].task; }
-  bool hasRunning() const { return !running_.empty(); }
+  void startTimeout(Handle handle) { running(handle).startTimeout(&address_.starvation); }
   void finish(Handle handle, Result&& result);
   [[gnu::noinline]] void finishWith(Handle handle, Future& source);
   /// No task that this thread has started on the scheduler is still there for another to take.
-  bool hasNothingOnOffer(const Scheduler& scheduler);
+  bool hasNothingOnOffer(Scheduler& scheduler);
   void markLoaded(const Function& function);
+  bool isLoaded(const Function& function) const;
 
   /// Returns when there is something to do: the caller checks its future and calls again.
   Wake wait(Future& future, Task* waiter, Help help = Help::Any);
@@ -140,22 +152,12 @@ class Client : protected Blocking::Host {
   Wake leave() { return blocking_.leave() ? Wake::Done : Wake::Stopping; }
 
  protected:
-  struct Running {
-    Task* task = nullptr;
-    /// kNever unless this run is being timed.
-    Time since = kNever;
-    bool onWaitingStack = false;
-    /// Keeps a task that has been ended while its code goes on.
-    Ref<Task> abandoned{};
-  };
-
   virtual void begin(Task& task, bool onWaitingStack) { addRunning(task, onWaitingStack, kNever); }
   /// Null if the task has been abandoned.
   virtual Task* removeRunning(Handle handle) { return running_.remove(handle).task; }
   void addRunning(Task& task, bool onWaitingStack, Time since);
   /// For a task that a waiter has claimed.
   bool beginUnlessCancelled(Task& task);
-  bool isLoaded(const Function& function) const;
   bool hasStackForTask() const;
   /// For a shutdown that has timed out: the tasks that this thread has started or is running.
   void stopAllTasks();
@@ -172,7 +174,6 @@ class Client : protected Blocking::Host {
     refusal_ = std::move(reason);
     return Wake::Deadlock;
   }
-  bool maySeeSharedMemory() const { return maySeeSharedMemory_; }
   bool isStopping() const { return blocking_.isStopping(); }
   ScriptThread& thread() const { return blocking_.thread(); }
 
@@ -199,7 +200,9 @@ class Client : protected Blocking::Host {
   const ptrdiff_t stackForWaiters_;
   const char* stackBase_ = nullptr;
   bool maySeeSharedMemory_ = false;
-  std::string causeOfDeath_;
+  std::string causeOfDeath_ =
+      "it ran out of memory, or was terminated. If the task needs a larger heap, raise "
+      "resourceLimits.maxOldGenerationSizeMb with init()";
 };
 
 }  // namespace ga

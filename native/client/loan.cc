@@ -4,7 +4,7 @@
 
 namespace ga {
 
-Ref<Loan> Loan::request(Scheduler& scheduler, Doorbell& borrower, Entry entry) {
+Ref<Loan> Loan::request(Scheduler& scheduler, Address& borrower, Entry entry) {
   scheduler.crew.engineUsers.fetch_add(1);
   Engine& engine = scheduler.engine();
   Ref<Loan> loan = makeRef<Loan>(scheduler, engine, borrower, entry);
@@ -28,6 +28,8 @@ void Loan::moveTo(State next) {
   const auto isReady = [](State state) { return state == State::Ready ? 1 : 0; };
   crew_.carriers.fetch_add(wantsSlot(next) - wantsSlot(was));
   crew_.readyCarriers.fetch_add(isReady(next) - isReady(was));
+  if (next == State::Ready) borrower_.starvation.begin();
+  if (was == State::Ready) borrower_.starvation.end();
   state_.store(next);
 }
 
@@ -45,7 +47,7 @@ void Loan::park() {
 // Waking the carrier comes last, since that may cost the caller its CPU.
 void Loan::revoke() {
   askToPark();
-  borrower_.interrupt();
+  borrower_.doorbell.interrupt();
   changed_.notifyOne();
 }
 
@@ -54,7 +56,7 @@ void Loan::resume() {
   const State was = state_.load();
   if (was == State::ParkAsked) {
     moveTo(State::Lent);  // The carrier still has the slot.
-    borrower_.ring();
+    borrower_.doorbell.ring();
     return;
   }
   check(was == State::Parking || was == State::Parked, "only a parked loan is resumed");
@@ -87,7 +89,7 @@ bool Loan::lend() {
     if (timeline_.isOn() && isEntering()) timeline_.show(slot(), {this, "execute()"});
     moveTo(State::Lent);
   }
-  borrower_.ring();
+  borrower_.doorbell.ring();
   const Guard guard(mutex_);
   while (isLent()) changed_.wait(mutex_);
   if (timeline_.isOn()) timeline_.clear(slot(), nullptr);

@@ -12,7 +12,7 @@
 
 #include <atomic>
 
-#include "client/doorbell.h"
+#include "client/address.h"
 #include "core/affinity.h"
 #include "core/engine.h"
 #include "core/scheduler.h"
@@ -23,11 +23,11 @@ class Loan final : public Carrier {
  public:
   enum class Entry : uint8_t { ToServe, FromOutside };
 
-  /// Asks `scheduler` for a slot. `borrower` rings each time the slot is lent. The caller keeps the
+  /// Asks `scheduler` for a slot. `borrower` is rung each time the slot is lent. The caller keeps the
   /// scheduler alive until `giveBack`.
-  static Ref<Loan> request(Scheduler& scheduler, Doorbell& borrower, Entry entry = Entry::ToServe);
+  static Ref<Loan> request(Scheduler& scheduler, Address& borrower, Entry entry = Entry::ToServe);
 
-  Loan(Scheduler& scheduler, Engine& engine, Doorbell& borrower, Entry entry)
+  Loan(Scheduler& scheduler, Engine& engine, Address& borrower, Entry entry)
       : crew_(scheduler.crew),
         timeline_(scheduler.timeline()),
         engine_(engine),
@@ -62,7 +62,7 @@ class Loan final : public Carrier {
   Crew& crew_;
   Timeline& timeline_;
   Engine& engine_;
-  Doorbell& borrower_;
+  Address& borrower_;
   const Entry entry_;
   const bool constrained_;
   Affinity affinity_;

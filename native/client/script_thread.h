@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 namespace ga {
 
@@ -22,6 +23,8 @@ class ScriptThread {
 
   /// Has JavaScript collect its results and, on a lane, run tasks. Then runs its microtasks.
   virtual void serve() = 0;
+  /// Under a task that is waiting: runs what the event loop has ready, and the microtasks, without sleeping.
+  virtual void runLoopOnce() {}
   /// Someone is terminating this thread, and will wait until it returns from native code.
   virtual bool isStopping() = 0;
 
@@ -32,6 +35,7 @@ class ScriptThread {
   /// The owner only.
   virtual void startLane(int index) = 0;
   virtual void terminateLane(int index) = 0;
+  virtual void warn(const std::string& /*text*/) {}
   /// Posts a parcel to a lane, or throws it away if that is Relay::kNobody.
   virtual void relay(uint64_t /*parcel*/, int /*lane*/) {}
   /// A lane only. Ends the thread, whatever its event loop still has to do.

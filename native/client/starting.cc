@@ -89,9 +89,10 @@ bool Client::schedule(Handle deferred, const Placement& placement) {
   return true;
 }
 
-bool Client::hasNothingOnOffer(const Scheduler& scheduler) {
+bool Client::hasNothingOnOffer(Scheduler& scheduler) {
   const TaskQueue* const own = scheduler.hasOwnLanes() ? nullptr : queueFor(scheduler);
-  return (own ? own->size() : scheduler.synchronous.nested.size()) + scheduler.async.nested.size() == 0;
+  return (own ? own->size() : scheduler.synchronous.nested.size()) + scheduler.async.nested.size() == 0 &&
+         scheduler.companies.size() == 0;
 }
 
 }  // namespace ga

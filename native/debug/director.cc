@@ -166,12 +166,17 @@ Task* Director::claimAwaited(Scope& work) const {
   return claimed;
 }
 
+/// By its declaration alone, so that the order does not depend on what has run before.
+bool Director::mayRunOnSleeper(const Task& task) const {
+  return task.mayRunOnWaiter(scheduler_) && !task.function().has(Trait::DeclaredAsync);
+}
+
 /// The sleeper could not go on before `task` ends, and may run it meanwhile.
 bool Director::waitsFor(const Sleeper& sleeper, Task& task) const {
   const Scope* const work = sleeper.mayRun && sleeper.mayRun(task) ? sleeper.awaited->work() : nullptr;
   if (!work) return false;
   for (Scope* scope = &task; scope; scope = scope->parent()) {
-    if (const Task* through = scope->asTask(); through && !through->mayRunOnWaiter(scheduler_)) return false;
+    if (const Task* through = scope->asTask(); through && !mayRunOnSleeper(*through)) return false;
     if (scope == work) return true;
   }
   return false;

@@ -96,6 +96,7 @@ class Director final : public Sequencer, public Resumable {
   bool stepAtRandom() GA_REQUIRES(mutex_);
   uint64_t rankOf(const Task* task) const GA_REQUIRES(mutex_);
   Task* claimAwaited(Scope& work) const;
+  bool mayRunOnSleeper(const Task& task) const;
   bool waitsFor(const Sleeper& sleeper, Task& task) const;
   void start(Task& task) GA_REQUIRES(mutex_);
   void release(Sleeper& sleeper) GA_REQUIRES(mutex_);

@@ -1,66 +1,54 @@
 #include "lane/lane.h"
 
+#include "pool/demand.h"
 #include "runtime/runtime.h"
 
 namespace ga {
 
-Lane::Lane(Runtime& runtime, LanePool& pool, int index)
-    : Client(runtime, seat.address, static_cast<uint8_t>(index % UINT8_MAX + 1), kStackSize - kStackForTask),
-      pool_(pool),
-      index_(index),
-      picker_(pool, seat, shard_) {}
+Lane::Lane(Runtime& runtime, Seat& seat)
+    : Client(runtime, seat.address, static_cast<uint8_t>(seat.index % UINT8_MAX + 1), kStackSize - kStackForTask),
+      pool_(runtime.pool()),
+      seat_(seat),
+      picker_(pool_, seat, shard_),
+      blame_(seat, running_, pool_.overruns()),
+      slot_(seat, pool_.overruns(), blocking_, blame_) {}
 
 void Lane::attach(ScriptThread& thread) {
   Client::attach(thread);
   // The owner may have been bound to an arena's CPUs when it created this thread.
   if (runtime_.hasConstrainedArenas()) runtime_.homeAffinity().applyToThisThread();
-  idleSince_ = Clock::now();
-  seat.tenure.fetch_add(1);
-  seat.clock = ThreadClock::ofThisThread();
+  seat_.arrivals.fetch_add(1);
+  seat_.clock = ThreadClock::ofThisThread();
   thread.keepAlive(true);
-  pool_.arrive(*this);
+  pool_.arrive(seat_);
 }
 
 void Lane::detach() {
-  endStretch();
-  if (loan_) leaveLine();
-  if (isResident()) reportLostState();
+  slot_.endStretch();
+  place_.leave();
+  retirement_.end(causeOfDeath());
   Client::detach();
-  for (const auto& [handle, standIn] : std::exchange(standIns_, {})) standIn->end({});
-  if (loan_) {
-    if (director()) director()->yield(&address_);
+  if (slot_) {
+    if (Director* director = Director::of(scheduler())) director->yield(&address_);
     visit_.end(scheduler());
+    picker_.leaveCompany(scheduler());
     stopServing();
-    giveBackSlot();
+    slot_.giveBack();
   }
-  chore_ = nullptr;
-  hold_ = Hold::None;
-  abandoned_ = 0;
-  loopForcedAt_ = kNever;
-  isRetiring_ = isReprieved_ = isHalting_ = isWorn_ = hasState_ = false;
-  runtime_.timers().cancel(turningTimer_);
-  seat.function.store(nullptr);
-  window_.reset();
-  pool_.depart(*this);
-}
-
-/// Otherwise the tasks that end with the lane are what tells of its death.
-void Lane::reportLostState() {
-  const bool tasksAreTold = (isHalting_ && !isReprieved_) || running_.size() > abandoned_ + (chore_ ? 1 : 0);
-  if (!hasState_ || tasksAreTold || role() == Role::Leaving) return;
-  seat.home.load()->noteLostState(
-      {Outcome::LaneLost, Message::ofText("it died before this task, and its state with it: " + causeOfDeath())});
+  seat_.function.store(nullptr);
+  seat_.isBuried.store(false);
+  pool_.depart(seat_);
 }
 
 bool Lane::next() {
-  if (running_.size() > 1 && isTraced()) traceCallbacks();
+  if (running_.size() > 1 && track_.isOn()) track_.showCallbacks();
   // The microtasks of an async task come before the next task, which another lane may then take. A task
   // that has just asked for a future is unlikely to compute in them.
   if (handles_.expected() <= expectedAtBegin_ && !running_.empty() && std::exchange(hasJustBegun_, false)) return false;
-  if (isOverrunning() && !restartStretch()) return false;
+  if (slot_.isOverrunning() && !slot_.restartStretch()) return false;
   Task* task = take();
   const bool wasSearching = searching_;
-  stopSearching();
+  setSearching(false);
   const bool isLong = task && !task->function().isBrief();
   setOnLongTask(isLong && role() == Role::Serving);
   if (!task) return false;
@@ -70,43 +58,39 @@ bool Lane::next() {
   } else if (wasSearching && scheduler().queued() > 0) {
     pool_.patrolSoon();  // Another submitter may have counted on the same search.
   }
+  // A lane that shares does so with tasks that are not known to compute.
+  expectsOverrun_ = task->isExpectedToOverrun() && !scheduler().sharesAnyLane(*task);
   begin(*task, false);
-  attributeStretch(task->function());
+  blame_.noteBegun(task->function());
+  if (expectsOverrun_ && isLoaded(task->function())) foreseeOverrun();
   hasJustBegun_ = true;
   expectedAtBegin_ = handles_.expected();
   return true;
 }
 
 Task* Lane::take() {
-  if (!loan_ || hold_ != Hold::None || chore_ || now_ >= sliceEnd_ || isStopping()) return nullptr;
-  const Intake allowed = intake();
-  if (allowed == Intake::Nothing) return nullptr;
+  if (!slot_ || hold_ != Hold::None || visit_.isInChore() || slot_.now() >= sliceEnd_ || isStopping()) return nullptr;
   Scheduler& current = scheduler();
   if (visit_.hasChores() || visit_.isEnding()) return takeChore();
-  while (current.mayBegin() && !isWorn_) {
-    Task* task = nullptr;
-    if (allowed == Intake::Children) {
-      task = current.async.nested.pop(TaskQueue::End::Newest, current);
-    } else if (mayTakeAsync()) {
-      task = picker_.takeAsync(current);
-    } else if (role() == Role::Serving && running_.empty() && !pool_.isSurplus(current)) {
-      task = picker_.takeAny(current);
-    }
+  const Intake allowed = intake();
+  while (allowed != Intake::Nothing && current.mayBegin()) {
+    Task* const task = pick(current, allowed);
     if (!task) return nullptr;
     if (task->isCancelled()) {
       task->end({Outcome::Cancelled});  // It was between two queues when it was cancelled.
     } else if (task->has(TaskFlag::Yield)) {
       task->end({});
-    } else if (Result lost; current.takeLostState(lost)) {
-      task->end(std::move(lost));
-    } else if (current.mayBegin() && visit_.isCurrent(current, tenure())) {
-      if (Director* ordered = director()) ordered->takeFloor(&address_);
-      hasState_ = true;
+    } else if (current.refuseIfStateIsLost(*task)) {
+      continue;
+    } else if (current.mayBegin() && visit_.isCurrent(current, seat_.tenure())) {
+      if (Director* director = Director::of(current)) director->takeFloor(&address_);
+      if (allowed == Intake::Anything) retirement_.noteState();
       return task;
     } else {
-      visit_.planSetup(current, tenure());
+      visit_.planSetup(current, seat_.tenure());
       visit_.update(current);
       if (visit_.isOpen()) runtime_.owner().noteStray();  // The process stays for the exits.
+      if (running_.empty()) picker_.leaveCompany(current);
       current.putBack(*task);
       if (visit_.hasChores()) return takeChore();
     }
@@ -114,129 +98,154 @@ Task* Lane::take() {
   return nullptr;
 }
 
-Task* Lane::takeChore() {
-  if (visit_.hasChores() && !visit_.isExitNext()) pool_.setPreparing(*this, true);
-  Task* const chore = visit_.takeChore(scheduler(), nextId());
-  chore_ = chore;
-  runtime_.owner().noteStray();
-  if (chore && chore->has(TaskFlag::Setup)) followSetup(*chore);
-  return chore;
+Task* Lane::pick(Scheduler& current, Intake allowed) {
+  if (allowed == Intake::Children) return current.async.nested.pop(TaskQueue::End::Newest, current);
+  if (role() == Role::Serving && running_.empty()) return isOverstaffed(current) ? nullptr : picker_.takeAny(current);
+  return mayTakeAsync() ? picker_.takeAsync(current) : nullptr;
 }
 
-void Lane::endChore() {
-  chore_ = nullptr;
-  if (role() == Role::Tied) reviseRole();  // First, or another lane would be recruited for its place.
-  pool_.setPreparing(*this, false);
-}
-
-/// Its failure goes to those who are waiting for it, and the next task has it tried again.
-void Lane::followSetup(Task& setup) {
-  Scheduler& arena = scheduler();
-  arena.setup()->record(tenure(), Setup::Progress::Begun);
-  setup.observe();
-  const auto isOver = std::make_shared<std::atomic<bool>>(false);
-  endSetup_ = [&arena, &pool = pool_, lane = tenure(), isOver](const Result& result) {
-    if (isOver->exchange(true)) return;
-    const bool done = isFulfilled(result.outcome);
-    arena.setup()->record(lane, done ? Setup::Progress::Done : Setup::Progress::None);
-    if (done) return;
-    arena.endQueued(result);
-    pool.failWarmUps(&arena, result);
-  };
-  setup.listen(endSetup_);
-}
-
-bool Lane::orderParcel(uint64_t parcel) {
-  noteSharedMemory();
-  seat.postedParcel.store(0);
-  runtime_.owner().relay().order({parcel, index_});
-  return blocking_.until([&] { return seat.postedParcel.load() == parcel; });
-}
+bool Lane::takesAsync() const { return picker_.isHost() ? role() == Role::Tied : role() == Role::Sharing; }
 
 /// Tasks that await other tasks do not count: they could be waiting for the very ones in the queue.
 size_t Lane::asyncLoad() const { return running_.size() - std::min(running_.size(), handles_.expected()); }
 
-bool Lane::mayTakeAsync() const { return role() == Role::Sharing && window_.hasRoom(asyncLoad()); }
-
 bool Lane::seesWork() const {
-  const Intake allowed = intake();
-  if (hold_ != Hold::None || chore_ || allowed == Intake::Nothing) return false;
+  if (hold_ != Hold::None || visit_.isInChore()) return hold_ == Hold::Loaded;
   if (visit_.hasChores()) return true;
-  if (visit_.isEnding() || isWorn_ || !scheduler().mayBegin()) return false;
+  const Intake allowed = intake();
+  if (allowed == Intake::Nothing || visit_.isEnding() || !scheduler().mayBegin()) return false;
   if (allowed == Intake::Children) return scheduler().async.nested.size() > 0;
-  if (role() == Role::Serving) return !pool_.isSurplus(scheduler()) && picker_.seesAny(scheduler());
-  return mayTakeAsync() && scheduler().asyncWork() > 0;
+  if (role() == Role::Serving) return running_.empty() && !isOverstaffed(scheduler()) && picker_.seesAny(scheduler());
+  return mayTakeAsync() && picker_.asyncWork(scheduler()) > 0;
+}
+
+Task* Lane::takeChore() {
+  if (visit_.hasChores() && !visit_.isExitNext()) pool_.setPreparing(seat_, true);
+  runtime_.owner().noteStray();
+  return visit_.takeChore(scheduler(), nextId(), seat_.tenure(), pool_.warmUps());
+}
+
+void Lane::endChore() {
+  visit_.endChore();
+  if (role() == Role::Tied) reviseRole();  // First, or another lane would be recruited for its place.
+  pool_.setPreparing(seat_, false);
 }
 
 [[gnu::flatten]] void Lane::begin(Task& task, bool onWaitingStack) {
   constexpr unsigned kTasksPerSample = 32;
   // Relaxed: the monitor only looks whether it has changed.
-  const unsigned number = seat.tasksBegun.load(std::memory_order_relaxed) + 1;
-  seat.tasksBegun.store(number, std::memory_order_relaxed);
+  const unsigned number = seat_.tasksBegun.load(std::memory_order_relaxed) + 1;
+  seat_.tasksBegun.store(number, std::memory_order_relaxed);
   const Function& function = task.function();
-  const bool timed =
-      number % kTasksPerSample == 0 || (!onWaitingStack && (!function.isBrief() || function.isLengthy()));
-  if (timed) now_ = Clock::now();
-  addRunning(task, onWaitingStack, timed ? now_ : kNever);
-  seat.executing.store(true, std::memory_order_relaxed);  // Relaxed: only statistics read it.
-  if (isTraced()) trace(task, true);
+  const bool timed = number % kTasksPerSample == 0 ||
+                     (!onWaitingStack && (!function.isBrief() || function.tendsToOverrun() || function.computes()));
+  addRunning(task, onWaitingStack, timed ? slot_.readClock() : kNever);
+  seat_.executing.store(true, std::memory_order_relaxed);  // Relaxed: only statistics read it.
+  if (track_.isOn()) track_.show(task, true);
 }
 
 [[gnu::flatten]] Task* Lane::removeRunning(Handle handle) {
   const Running running = running_.remove(handle);
-  if (running.since != kNever) recordRun(running.task->function(), running.since);
+  Task& task = *running.task;
+  if (running.since != kNever) recordRun(task.function(), running.since);
+  if (!running.onWaitingStack && slot_.isOverrunning()) blame_.noteEndInOverrun(task.function());
   window_.onTaskEnd();
+  if (running.abandoned) {
+    retirement_.onAbandonedEnd();
+  } else if (task.fate() != 0 && task.isCancelled()) {
+    retirement_.onCancelledEnd(task);
+  }
   if (running_.empty()) {
     hold_ = Hold::None;
-    seat.executing.store(false, std::memory_order_relaxed);
+    othersQueuedSince_ = kNever;
+    hasSteppedAside_ = false;
+    seat_.executing.store(false, std::memory_order_relaxed);
+    if (std::exchange(hasBeenTied_, false)) pool_.supply().hasRelief.store(true);
   }
-  if (running.task == chore_) endChore();
-  if (loopForcedAt_ != kNever && running.task->isForced()) address_.summon();  // That may have been the last of a loop.
-  if (!running.onWaitingStack && isTraced()) traceCallbacks();
-  if (!running.abandoned) return running.task;
-  onAbandonedEnd(handle);
-  return nullptr;
+  if (visit_.isChore(task)) endChore();
+  if (!running.onWaitingStack && track_.isOn()) track_.showCallbacks();
+  return running.abandoned ? nullptr : &task;
+}
+
+/// The monitor has recorded the overruns that were not foreseen.
+void Lane::recordRun(Function& function, Time since) {
+  function.recordRunTime(slot_.readClock() - since);
+  if (!scheduler().isPreemptive()) return;
+  if (!slot_.hasOverrunSince(since)) {
+    function.recordShortCall();
+  } else if (function.tendsToOverrun()) {
+    function.recordOverrun();
+  }
 }
 
 void Lane::setHold(Hold hold) {
   hold_ = hold;
+  slot_.setLoading(hold == Hold::Loading || hold == Hold::Loaded);
   // The task that waited for its module is about to run, and may be synchronous.
-  if (hold == Hold::None && role() == Role::Tied && !isWindingDown()) {
+  if (hold == Hold::None && role() == Role::Tied && intake() != Intake::Nothing) {
     if (running_.size() == 1) {
-      pool_.setRole(*this, Role::Serving);
-    } else if (isResident()) {
-      pool_.setRole(*this, Role::Sharing);
+      pool_.setRole(seat_, Role::Serving);
+    } else if (seat_.isResident() && !picker_.isKeptApart()) {
+      pool_.setRole(seat_, Role::Sharing);
     }
   }
-  if (hold == Hold::Exclusive || !loan_) return;
+  if (hold == Hold::Exclusive || hold == Hold::Loaded || !slot_) return;
   // The time to load is no part of the task's.
-  now_ = Clock::now();
-  if (running_.size() == 1 && running_[begun().handle].since != kNever) running_[begun().handle].since = now_;
-  if (restartStretch()) foreseeOverrun();
+  const Time now = slot_.readClock();
+  if (running_.size() == 1 && running_[begun().handle].since != kNever) running_[begun().handle].since = now;
+  if (slot_.restartStretch()) foreseeOverrun();
+}
+
+void Lane::fault(Handle culprit, const std::string& cause) {
+  const bool isChore = culprit != kNoHandle && visit_.isChore(running(culprit));
+  if (isChore && running(culprit).has(TaskFlag::Setup)) onSetupThrown({Outcome::LaneLost, Message::ofText(cause)});
+  retirement_.fault(culprit, cause);
+  if (isChore) endChore();
+}
+
+void Lane::attend() {
+  address_.clearSummons();
+  if (runtime_.owner().isAborting()) {
+    stopAllTasks();
+    // It may be in a callback that some task has left behind, with a slot or without.
+    const bool endsAnyway = role() == Role::Idle || role() == Role::Leaving;
+    if (!endsAnyway && running_.empty() && runtime_.owner().hasOnlyLanesLeft())
+      retirement_.halt("shutdown() timed out");
+  }
+  retirement_.attend();
+}
+
+void Lane::onInterrupted() {
+  if (address_.isSummoned()) attend();
+  if (slot_.awaitTurnIfRevoked() && track_.isOn()) track_.showAgain();
+}
+
+bool Lane::orderParcel(uint64_t parcel) {
+  noteSharedMemory();
+  seat_.postedParcel.store(0);
+  runtime_.owner().relay().order({parcel, seat_.index});
+  return blocking_.until([&] { return seat_.postedParcel.load() == parcel; });
 }
 
 void Lane::setOnLongTask(bool onLongTask) {
   if (std::exchange(onLongTask_, onLongTask) != onLongTask) scheduler().crew.onLongTasks.fetch_add(onLongTask ? 1 : -1);
 }
 
-void Lane::startSearching() {
-  if (!std::exchange(searching_, true)) scheduler().crew.searching.fetch_add(1);
-}
-
-void Lane::stopSearching() {
-  if (std::exchange(searching_, false)) scheduler().crew.searching.fetch_sub(1);
+void Lane::setSearching(bool searching) {
+  if (std::exchange(searching_, searching) != searching) scheduler().crew.searching.fetch_add(searching ? 1 : -1);
 }
 
 /// The change of role that follows finds lanes for the tasks of its queue.
 void Lane::stopServing() {
-  stopSearching();
+  setSearching(false);
   setOnLongTask(false);
   Scheduler& current = scheduler();
-  while (Task* task = seat.queue.pop(TaskQueue::End::Oldest, current)) current.synchronous.nested.push(*task);
+  while (Task* task = seat_.queue.pop(TaskQueue::End::Oldest, current)) current.synchronous.nested.push(*task);
 }
 
 TaskQueue* Lane::queueFor(const Scheduler& scheduler) {
-  return loan_ && role() == Role::Serving && &this->scheduler() == &scheduler ? &seat.queue : nullptr;
+  const bool keepsChildren = role() == Role::Serving || hasSteppedAside_;
+  return slot_ && keepsChildren && &this->scheduler() == &scheduler ? &seat_.queue : nullptr;
 }
 
 }  // namespace ga

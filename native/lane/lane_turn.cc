@@ -6,6 +6,8 @@
 
 #include "core/spin.h"
 #include "lane/lane.h"
+#include "pool/demand.h"
+#include "pool/naps.h"
 #include "runtime/runtime.h"
 
 namespace ga {
@@ -20,15 +22,15 @@ int soonerTimeout(int timeoutMs, Duration other) {
 }  // namespace
 
 bool Lane::turn() {
-  if (isRetiring_) noteTurnWhileRetiring();
-  if (address_.isSummoned() || (isRetiring_ && running_.size() == abandoned_)) attend();
+  if (address_.isSummoned()) attend();
+  if (retirement_.isWatchful()) retirement_.onTurn();
   if (isStopping()) return false;
-  if (role() == Role::Away) pool_.setRole(*this, Role::Idle);
+  if (role() == Role::Away) pool_.setRole(seat_, Role::Idle);
   serveScheduler();
-  if (!loan_) {
+  if (!slot_) {
     sleepIdle();
     // A callback may take any time, so the lane cannot be counted on while its loop runs them.
-    while (!loan_ && !isStopping() && role() != Role::Leaving && !pool_.leaveIdle(*this, Role::Away)) serveScheduler();
+    while (!slot_ && !isStopping() && role() != Role::Leaving && !pool_.goAway(seat_)) serveScheduler();
     if (role() == Role::Away && address_.inbox.hasMail()) thread().serve();
   }
   if (role() == Role::Leaving) thread().exit();
@@ -36,35 +38,46 @@ bool Lane::turn() {
 }
 
 void Lane::serveScheduler() {
-  if (!loan_) takeOfferedSlot();
-  now_ = Clock::now();
-  if (loan_ && restartStretch()) serveSlice();
+  if (Ref<Loan> offered = !slot_ && role() == Role::Serving ? pool_.takeOfferedLoan(seat_) : nullptr) {
+    searching_ = true;  // The pool has counted it.
+    if (!retirement_.hasBegun()) visit_.planSetup(scheduler(), seat_.tenure());
+    slot_.take(std::move(offered));
+  }
+  slot_.readClock();
+  if (slot_ && slot_.restartStretch()) serveSlice();
 }
 
 void Lane::serveSlice() {
-  sliceEnd_ = now_ + kSlice;
-  if (now_ >= fairPickDue_) {
+  sliceEnd_ = slot_.now() + kSlice;
+  if (slot_.now() >= fairPickDue_) {
     fairPickDue_ = sliceEnd_;
     picker_.beFair();
   }
-  reviseRole();  // Callbacks may have ended tasks since the last turn.
   for (;;) {
-    if (hasMailToServe() || seesWork()) {
-      leaveLine();
+    reviseRole();  // Callbacks and tasks may have ended others.
+    if (place_.hasMailToServe() || seesWork()) {
+      if (slot_.now() >= sliceEnd_) break;
+      place_.leave();
       if (address_.inbox.hasMail()) foreseeOverrun();
       hasJustBegun_ = false;
       thread().serve();
-      now_ = Clock::now();
-      if (isStopping() || (isOverrunning() && !restartStretch())) return;
+      slot_.readClock();
+      if (retirement_.isWatchful()) retirement_.onTurn();
+      if (isStopping() || (slot_.isOverrunning() && !slot_.restartStretch())) return;
+      if (slot_.now() < sliceEnd_) continue;
       reviseRole();
-      if (now_ < sliceEnd_) continue;
       break;
     }
+    if (running_.empty() && role() != Role::Serving) {
+      // It has stayed for a task that another lane has taken.
+      picker_.leaveCompany(scheduler());
+      pool_.setRole(seat_, Role::Serving);
+      continue;
+    }
     yieldFloor();
-    if (isRetiring_ && running_.size() == abandoned_) return;
     if (!running_.empty() && thread().timeout() == 0) break;
     if (spinForWork()) {
-      if (hasMailToServe() || seesWork()) continue;
+      if (place_.hasMailToServe() || seesWork()) continue;
       break;
     }
     if (!running_.empty()) {
@@ -74,37 +87,51 @@ void Lane::serveSlice() {
     if (nap()) continue;
     if (leaveScheduler()) return;
   }
-  if (!running_.empty() || isRetiring_ || !pool_.isWantedElsewhere(scheduler()) || !leaveScheduler()) {
-    if (takeTurns()) foreseeOverrun();
+  if (!running_.empty() || !pool_.isWantedElsewhere(scheduler()) || !leaveScheduler()) {
+    if (slot_.takeTurns()) foreseeOverrun();
   }
 }
 
 void Lane::reviseRole() {
+  Scheduler& current = scheduler();
   Role next = role();
-  const bool willServeOn = hold_ == Hold::Loading || (chore_ && running_.size() == 1);
-  if (running_.empty() && !isRetiring_) {
+  const bool isLoading = hold_ == Hold::Loading || hold_ == Hold::Loaded;
+  const bool willServeOn = isLoading || (visit_.isInChore() && running_.size() == 1);
+  if (running_.empty()) {
     // Staying spares the pool a search for another lane to take the async tasks.
-    const bool stays = next == Role::Sharing && scheduler().asyncWork() > 0 && !scheduler().hasDedicatedChildren();
-    if (!stays || visit_.isEnding() || isWorn_) next = Role::Serving;
+    const bool stays = takesAsync() && picker_.asyncWork(current) > 0 && !current.needsEmptyLane() &&
+                       !visit_.isEnding() && !retirement_.hasBegun();
+    if (!stays) {
+      next = Role::Serving;
+      picker_.leaveCompany(current);
+    }
     window_.reset();
-  } else if (isWindingDown() || hold_ == Hold::Exclusive || (willServeOn && handles_.expected() > 0)) {
+  } else if (intake() == Intake::Nothing || hold_ == Hold::Exclusive || (willServeOn && handles_.expected() > 0)) {
     next = Role::Tied;
   } else if (!willServeOn) {
-    next = Role::Sharing;
+    next = picker_.isKeptApart() ? Role::Tied : Role::Sharing;
+    if (picker_.isKeptApart()) picker_.host(current);
   }
   if (next != role()) {
+    hasBeenTied_ = hasBeenTied_ || next == Role::Tied;
     stopServing();
-    pool_.setRole(*this, next);
+    pool_.setRole(seat_, next);
   }
-  if (next == Role::Sharing) reviseWindow();
+  if (takesAsync()) reviseWindow();
 }
 
 void Lane::reviseWindow() {
   const Scheduler& current = scheduler();
   // A further lane is a better home for a task than a fuller window, if one can be had.
-  const bool limiting = hold_ == Hold::None && !chore_ && current.asyncWork() > 0 && !window_.hasRoom(asyncLoad()) &&
-                        !pool_.expectsLaneForAsync(current);
-  window_.review(now_, asyncLoad(), limiting);
+  const bool limiting = hold_ == Hold::None && !visit_.isInChore() && picker_.asyncWork(current) > 0 &&
+                        !window_.hasRoom(asyncLoad()) &&
+                        (picker_.isHost() || !expectsLaneForAsync(pool_.seats(), current));
+  window_.review(slot_.now(), asyncLoad(), limiting);
+}
+
+void Lane::yieldFloor() {
+  Director* const director = Director::of(scheduler());
+  if (director && hold_ != Hold::Loading) place_.yield(*director, !running_.empty(), thread());
 }
 
 /// True if there is something to do, for the lane or for its event loop.
@@ -112,129 +139,132 @@ bool Lane::spinForWork() {
   Scheduler& current = scheduler();
   const bool hasTasks = !running_.empty();
   if (!hasTasks) {
-    if (visit_.isEnding() || isWorn_) return false;
+    if (visit_.isEnding() || retirement_.hasBegun()) return false;
     // Spinners take CPU time from those who have work, so half the slots at most may spin.
     const bool enoughSpin = !searching_ && 2 * current.crew.searching.load() >= current.slots();
-    if (enoughSpin || pool_.isSurplus(current)) return false;
-    startSearching();
+    if (enoughSpin || isOverstaffed(current)) return false;
+    setSearching(true);
     // With every CPU taken, this lane has probably got its own from the thread that waits for the result.
     if (current.crew.overrunning.load() > 0) std::this_thread::yield();
   }
   const Time start = Clock::now();
   bool found = false;
   spinUntil(kSpinTime, [&] {
-    found = hasMailToServe() || seesWork() || (hasTasks && thread().poll(0));
+    found = place_.hasMailToServe() || seesWork() || (hasTasks && thread().poll(0));
     return found || current.isContended() || (!hasTasks && pool_.isShort());
   });
   if (hasTasks) window_.addIdleTime(Clock::now() - start);
   return found;
 }
 
-/// True if there is something to do. lane_pool_naps.cc has the protocol.
+/// True if there is something to do. pool/naps.h has the protocol.
 bool Lane::nap() {
   Scheduler& current = scheduler();
+  const auto mayNap = [&] { return !pool_.isShort() && allowsNaps(current); };
   // Observers are told at once that the lane has left, and callbacks that tasks have left behind are not put off.
-  if (visit_.isOpen() || isWorn_ || isStopping() || !pool_.mayNap(current) || thread().timeout() == 0) return false;
-  endStretch();
-  stopSearching();
+  if (visit_.isOpen() || retirement_.hasBegun() || isStopping() || !mayNap() || thread().timeout() == 0) return false;
+  slot_.endStretch();
+  setSearching(false);
   setOnLongTask(false);
   current.onSlotsTaken(-1);
-  LanePool::beginNap(seat, current);
+  beginNap(seat_, current);
   address_.doorbell.arm(Doorbell::State::Blocked);
-  const bool isUnwanted = seat.napsOn.load() && !seesWork() && !address_.isSummoned() && pool_.mayNap(current);
+  const bool isUnwanted = seat_.napsOn.load() && !seesWork() && !address_.isSummoned() && mayNap();
   if (isUnwanted) address_.doorbell.sleepUntil(Clock::now() + kNapTime);
   address_.doorbell.disarm();
-  searching_ = !LanePool::endNap(seat, current);
+  searching_ = !endNap(seat_, current);
   current.onSlotsTaken(1);
-  now_ = Clock::now();
-  sliceEnd_ = std::max(sliceEnd_, now_ + 1us);  // The task that it was woken for comes before the event loop's turn.
-  return restartStretch() && (searching_ || seesWork());
+  // The task that it was woken for comes before the event loop's turn.
+  sliceEnd_ = std::max(sliceEnd_, slot_.readClock() + Duration(1));
+  return slot_.restartStretch() && (searching_ || seesWork());
 }
 
 bool Lane::leaveScheduler() {
   if (visit_.isOpen() && !visit_.isEnding()) visit_.beginToEnd();
   if (visit_.hasChores()) return false;
   visit_.end(scheduler());
+  picker_.leaveCompany(scheduler());
   yieldFloor();
   stopServing();
-  giveBackSlot();
-  seat.function.store(nullptr);
+  slot_.giveBack();
+  seat_.function.store(nullptr);
   idleSince_ = Clock::now();
-  pool_.setRole(*this, isWorn_ ? Role::Leaving : Role::Idle);
+  pool_.setRole(seat_, retirement_.hasBegun() ? Role::Leaving : Role::Idle);
   return true;
 }
 
-void Lane::takeOfferedSlot() {
-  if (role() != Role::Serving) return;
-  loan_ = pool_.takeOfferedLoan(*this);
-  if (!loan_) return;
-  searching_ = true;  // The pool has counted it.
-  visit_.planSetup(scheduler(), tenure());
-  blocking_.awaitSlot();
-}
-
-/// Goes to the back of the line if another carrier is ready and this lane has had its slice.
-/// False if the thread is terminated meanwhile.
-bool Lane::takeTurns() {
-  if (!scheduler().isContended() || (!scheduler().mustGiveWay() && Clock::now() - slotSince_ < kSlice)) return true;
-  if (isOverrunning()) return true;  // The preemptor sees to it.
-  giveBackSlot();
-  return requestSlot();
-}
-
 void Lane::sleepIdle() {
+  const Scheduler* const home = seat_.home.load();
   // Results that are still to come may have callbacks here.
-  const Duration left =
-      handles_.expected() > 0 || isResident() ? kForever : idleSince_ + pool_.idleTimeout() - Clock::now();
-  if (left <= Duration::zero()) {
-    if (!pool_.retire(*this)) idleSince_ = Clock::now() + kSpareCheck;
+  const bool stays = handles_.expected() > 0 || (home && home->crew.extraLanes.load() == 0);
+  const Duration left = stays ? kForever : idleSince_ + pool_.idleTimeout() - Clock::now();
+  if (left <= Duration::zero() || retirement_.hasBegun()) {
+    if (!pool_.leaveIfUnneeded(seat_)) idleSince_ = Clock::now() + kSpareCheck;
     return;
   }
   address_.doorbell.arm(Doorbell::State::InEventLoop);
-  if (seat.role.load() == Role::Idle && !address_.inbox.hasMail() && !address_.isSummoned())
+  if (seat_.role.load() == Role::Idle && !address_.inbox.hasMail() && !address_.isSummoned())
     thread().poll(soonerTimeout(thread().timeout(), left));
   address_.doorbell.disarm();
 }
 
 void Lane::sleepWithTasks() {
   Scheduler& current = scheduler();
-  const bool takesAsync = role() == Role::Sharing && hold_ == Hold::None && !chore_;
-  giveBackSlot();
-  pool_.balanceSlots(current);
+  const bool isOpen = takesAsync() && hold_ == Hold::None && !visit_.isInChore() && intake() != Intake::Nothing;
+  slot_.giveBack();
+  pool_.overruns().balanceSlots(current);
   const Time start = Clock::now();
-  address_.doorbell.arm(Doorbell::State::InEventLoop, hold_ != Hold::Loading && !thread().expectsEvents());
+  const bool expectsOnlyTasks = handles_.expected() > 0 && handles_.expected() == handles_.keepingAlive();
+  seat_.waitsFor.store(expectsOnlyTasks ? WaitsFor::Tasks : WaitsFor::Anything);
+  const bool isHelpless =
+      hold_ != Hold::Loading && !thread().expectsEvents() && !(isOpen && picker_.asyncWork(current) > 0);
+  address_.doorbell.arm(Doorbell::State::InEventLoop, isHelpless);
   int timeout = thread().timeout();
-  if (takesAsync) {
-    // Listening first and looking second, as a submitter pushes first and looks for listeners second.
+  // Listening first and looking second, as a submitter pushes first and looks for listeners second.
+  if (isOpen && !picker_.isHost()) {
     current.crew.listening.fetch_add(1);
-    seat.listening.store(true);
-    if (current.asyncWork() > 0) {
-      pool_.stopListening(seat, current);
-      timeout = soonerTimeout(timeout, mayTakeAsync() ? 0ms : kWindowReview);
-    }
+    seat_.listening.store(true);
   }
-  // Tied, it does not listen, or it would be woken in the place of a lane that takes any task.
-  if (holdsUpSuccessor() && !takesAsync) timeout = soonerTimeout(timeout, kWindowReview);
-  if (!hasMailToServe() && !address_.isSummoned()) thread().poll(timeout);
-  if (isRetiring_) lastTurn_ = Clock::now();
+  if (isOpen && picker_.asyncWork(current) > 0) {
+    stopListening(seat_, current);
+    timeout = soonerTimeout(timeout, seesWork() ? Duration::zero() : kWindowReview);
+  }
+  if (!place_.hasMailToServe() && !address_.isSummoned()) thread().poll(timeout);
   address_.doorbell.disarm();
-  pool_.stopListening(seat, current);
-  window_.addIdleTime(Clock::now() - start);
-  requestSlot();
+  stopListening(seat_, current);
+  const Duration slept = Clock::now() - start;
+  window_.addIdleTime(slept);
+  retirement_.onSlept(slept);
+  slot_.request();
 }
 
-void Lane::giveBackSlot() {
-  endStretch();
-  seat.executing.store(false);
-  std::exchange(loan_, nullptr)->giveBack();
+// A resident goes on taking tasks, since there may be no other lane for those that the waiter needs.
+void Lane::bury() {
+  if (!seat_.isResident()) {
+    seat_.isBuried.store(true);
+    roleBeforeBurial_ = role();
+  }
+  thread().runLoopOnce();
 }
 
-bool Lane::requestSlot() {
-  loan_ = Loan::request(scheduler(), address_.doorbell);
-  pool_.balanceSlots(scheduler());
-  const bool alive = blocking_.awaitSlot();
-  seat.executing.store(!running_.empty());
-  return alive;
+void Lane::unbury() {
+  if (seat_.isBuried.exchange(false) && role() != roleBeforeBurial_) pool_.setRole(seat_, roleBeforeBurial_);
+}
+
+void Lane::turnUnderWaiter() {
+  if (address_.isSummoned()) attend();
+  sliceEnd_ = slot_.readClock() + kSlice;
+  if (!slot_.restartStretch()) return;
+  reviseRole();
+  if (place_.hasMailToServe() || seesWork()) {
+    place_.leave();
+    hasJustBegun_ = false;
+    thread().serve();
+  } else if (thread().timeout() != 0) {
+    yieldFloor();
+    sleepWithTasks();
+  }
+  if (!isStopping() && slot_.takeTurns()) thread().runLoopOnce();
 }
 
 }  // namespace ga

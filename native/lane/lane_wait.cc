@@ -1,27 +1,31 @@
-// What a lane does when one of its tasks waits. It runs the awaited task, or that task's queued
-// descendants, on the same stack: the waiter could not go on before they end in any case. It takes
-// nothing else, since an unrelated task that blocked on top would keep the waiter from going on.
+// What a lane does when one of its tasks waits: it runs what that is waiting for, or gives up its slot.
 
 #include "core/spin.h"
 #include "lane/lane.h"
+#include "lane/stack_picker.h"
 #include "runtime/runtime.h"
 
 namespace ga {
 
 [[gnu::flatten]] bool Lane::linger(Future& future, Task* waiter, Help help, Wake& wake) {
   Scope* const work = help != Help::None && mayRunOnThisStack(waiter) ? future.work() : nullptr;
+  std::optional<StackPicker> picker;
   Task* claimed = nullptr;
-  seat.mayHelp.store(work != nullptr, std::memory_order_relaxed);  // Relaxed: read after the lane is tied.
+  seat_.mayHelp.store(work != nullptr, std::memory_order_relaxed);  // Relaxed: read after the lane is tied.
   if (work) {
-    if (!takeTurns()) {
+    Scheduler& current = scheduler();
+    const bool areOthersQueued = !current.isPreemptive() && current.queued() > 0;
+    if (areOthersQueued || othersQueuedSince_ != kNever) letOthersIn(areOthersQueued);
+    if (!slot_.takeTurns()) {
       wake = Wake::Stopping;
       return true;
     }
-    if (help != Help::Any && seat.askedToHelp.load()) help = Help::Any;  // There is no other lane for it.
-    Task* const awaited = work->asTask();
-    claimed = awaited && tryClaim(*awaited, help) ? awaited : claimDescendant(*work, help);
+    // There can be no other lane for it.
+    if (help != Help::Any && seat_.askedToHelp.load() && pool_.seats().allowed() == pool_.seats().mostShared())
+      help = Help::Any;
+    claimed = picker.emplace(*this, seat_, shard_, *waiter, help).claim(*work);
   }
-  if (!claimed && waiter && help != Help::None && isResident() && isOnlyLaneFor(future)) {
+  if (!claimed && waiter && help != Help::None && seat_.isResident() && isOnlyLaneFor(future)) {
     wake = refuseWait("it blocks the only lane of its arena, which " + future.describe() +
                       " needs. Await that from an async task, start it in another arena, or give this one more lanes");
     return true;
@@ -31,14 +35,15 @@ namespace ga {
     constexpr unsigned kPollsPerSearch = 16;
     unsigned polls = 0;
     spinUntil(patienceFor(work), [&] {
-      if (work && ++polls % kPollsPerSearch == 0) claimed = claimDescendant(*work, help);
-      return claimed || address_.inbox.hasMail() || (loan_ && scheduler().isContended());
+      if (picker && ++polls % kPollsPerSearch == 0) claimed = picker->claimDescendant(*work);
+      return claimed || address_.inbox.hasMail() || (slot_ && scheduler().isContended());
     });
-    if (!claimed) {
-      const bool isOver = address_.inbox.hasMail();
-      if (!isOver && isTraced()) scheduler().timeline().mark(loan_->slot(), "wait", future.describe());
-      return isOver;
-    }
+  }
+  if (!claimed) {
+    if (address_.inbox.hasMail()) return true;
+    seat_.waitsFor.store(future.work() ? WaitsFor::Tasks : future.isSleep() ? WaitsFor::Time : WaitsFor::Anything);
+    if (track_.isOn()) track_.markWait(future);
+    return false;
   }
   if (!scheduler().mayBegin()) {
     scheduler().putBack(*claimed);
@@ -49,52 +54,36 @@ namespace ga {
 }
 
 bool Lane::mayRunOnThisStack(const Task* waiter) const {
-  return waiter && !waiter->has(TaskFlag::Dedicated) && hold_ == Hold::None &&
-         (role() == Role::Serving || (role() == Role::Sharing && isResident()) || holdsUpSuccessor()) && !chore_ &&
-         hasStackForTask() && scheduler().mayBegin() && visit_.isCurrent(scheduler(), tenure());
+  return waiter && !waiter->has(TaskFlag::Dedicated) && !waiter->isCancelled() && hold_ == Hold::None &&
+         (role() == Role::Serving || hasSteppedAside_ || seat_.isResident()) && !visit_.isInChore() &&
+         hasStackForTask() && scheduler().mayBegin() && visit_.isCurrent(scheduler(), seat_.tenure());
+}
+
+/// An arena does not preempt, and a waiter that runs its children itself never gives up its slot. Once it no longer
+/// counts as serving, a further lane is recruited, and the two take turns at its waits.
+void Lane::letOthersIn(bool areQueued) {
+  Scheduler& current = scheduler();
+  if (!areQueued) {
+    othersQueuedSince_ = kNever;
+    if (std::exchange(hasSteppedAside_, false)) pool_.setRole(seat_, Role::Serving);
+    return;
+  }
+  if (role() != Role::Serving || current.vacancies() > 0 || !pool_.seats().hasLaneToSpare(current)) return;
+  const Time now = slot_.readClock();
+  othersQueuedSince_ = std::min(othersQueuedSince_, now);
+  const Duration patience = current.queued() > LengthyQueue::kFew ? kArenaPatienceInBatch : kArenaPatience;
+  if (now - othersQueuedSince_ < patience * (1 + current.crew.tied.load() / current.slots())) return;
+  hasSteppedAside_ = true;
+  setOnLongTask(false);
+  pool_.setRole(seat_, Role::Tied);
 }
 
 /// For a future whose task could not be run on this stack.
 bool Lane::isOnlyLaneFor(Future& future) const {
   Scope* const work = future.work();
   const Task* const task = work ? work->asTask() : nullptr;
-  return task && scheduler().ownLanes() == 1 && scheduler().mayBegin() && task->isOn(&scheduler()) && task->isQueued();
-}
-
-bool Lane::tryClaim(Task& task, Help help) {
-  if (!mayReach(task)) return false;
-  const Function& function = task.function();
-  const bool isSafe =
-      function.isSynchronous() && isLoaded(function) && (help == Help::Any || !function.has(Trait::WaitsForOthers));
-  if (!isSafe && !isLastResident()) return false;
-  const TaskQueue* from = task.claim();
-  if (!from) return false;
-  if (from != &seat.queue) scheduler().noteSteal(task, shard_);
-  return true;
-}
-
-/// Breadth first and oldest first, which finds the largest piece of a divided problem.
-Task* Lane::claimDescendant(Scope& root, Help help) {
-  constexpr size_t kUsualVisits = 256;
-  const bool rescuing = seat.askedToHelp.load() && seat.askedToHelp.exchange(false);
-  const size_t mostVisits = rescuing ? SIZE_MAX : kUsualVisits;
-  size_t visits = 0;
-  Task* claimed = nullptr;
-  std::vector<Scope::Held> scopes;
-  const auto visit = [&](Scope& child) {
-    Task* const task = child.asTask();
-    if (task && tryClaim(*task, help)) {
-      claimed = task;
-    } else if (!task || mayReach(*task)) {
-      scopes.emplace_back(child);
-    }
-    return !claimed && ++visits < mostVisits;
-  };
-  if (const Task* task = root.asTask(); task && !mayReach(*task)) return nullptr;
-  root.visitChildren(visit);
-  for (size_t i = 0; i < scopes.size() && !claimed && visits < mostVisits; ++i) scopes[i].scope->visitChildren(visit);
-
-  return claimed;
+  return task && slot_ && scheduler().hasSingleLane() && scheduler().mayBegin() && task->isOn(&scheduler()) &&
+         task->isQueued();
 }
 
 /// How long to keep the slot in the hope that the wait ends.
@@ -106,17 +95,19 @@ Duration Lane::patienceFor(Scope* work) const {
   // A piece of a loop ends, or offers half of what it has left, after a short chunk.
   if (task && task->has(TaskFlag::Piece) && task->isRunning()) return kWaiterPatience;
   // Giving up the slot would start a new lane, which takes far longer and then runs cold code.
-  return (!task || task->isRunning()) && !pool_.hasIdleLane() ? kWaiterPatience : kSpinTime;
+  return (!task || task->isRunning()) && pool_.seats().count(Role::Idle) == 0 ? kWaiterPatience : kSpinTime;
 }
 
 /// Tasks that are queued go first: the future is a task that calls nothing, and queues behind them.
 Handle Lane::yieldNow(Task* running, bool mayBlock) {
-  if (!running || blocking_.entered() || director() || isStopping()) return Client::yieldNow(running, mayBlock);
+  if (!running || blocking_.entered() || isStopping() || Director::of(scheduler()))
+    return Client::yieldNow(running, mayBlock);
   Scheduler& current = scheduler();
-  if (mayBlock) seat.begunAtYield.store(seat.tasksBegun.load());
-  const bool hasLane = mayBlock && !current.isPaused() && pool_.hasLaneToSpare(current);
+  if (mayBlock) seat_.begunAtYield.store(seat_.tasksBegun.load());
+  const bool hasLane = mayBlock && !current.isPaused() && pool_.seats().hasLaneToSpare(current);
   const bool behindSynchronous = hasLane && picker_.seesSynchronous(current);
-  if (behindSynchronous || ((hasLane || (!mayBlock && !isWindingDown())) && current.asyncWork() > 0)) {
+  const bool takesMarker = !mayBlock && intake() == Intake::Anything;
+  if (behindSynchronous || ((hasLane && current.asyncWork() > 0) || (takesMarker && picker_.asyncWork(current) > 0))) {
     const TaskFlags flags = flagsOf(TaskFlag::Yield, TaskFlag::Chore);
     const Ref<Task> marker =
         makeRef<Task>(nextId(), runtime_.yieldMarker(!behindSynchronous), current, flags, Message());
@@ -125,8 +116,8 @@ Handle Lane::yieldNow(Task* running, bool mayBlock) {
     return handle;
   }
   if (current.isContended()) {
-    giveBackSlot();
-    requestSlot();
+    slot_.giveBack();
+    slot_.request();
   }
   const Ref<Future> done = makeRef<Future>();
   const Handle handle = expect(done, Interest::Waits);
@@ -135,33 +126,29 @@ Handle Lane::yieldNow(Task* running, bool mayBlock) {
 }
 
 void Lane::parkOwn() {
-  const unsigned begun = seat.tasksBegun.load();
-  if (std::exchange(begunAtLastPark_, begun) != begun) {
-    pool_.noteNewWait();
-    if (isResident()) scheduler().crew.isRescueDue.store(true);
-  }
-  if (loan_) {
-    endStretch();
+  const unsigned begun = seat_.tasksBegun.load();
+  if (std::exchange(begunAtLastPark_, begun) != begun) pool_.supply().hasNewWait.store(true);
+  hasBeenTied_ = true;
+  if (slot_) {
+    slot_.park();
     stopServing();
     scheduler().counters().add(shard_, Counter::Suspensions);
-    seat.executing.store(false);
-    if (loan_->isLent()) loan_->park();
   }
-  roleBeforeWait_ = pool_.tie(*this);
+  roleBeforeWait_ = pool_.tie(seat_);
 }
 
 void Lane::resumeOwn() {
-  if (!loan_) {
-    pool_.setRole(*this, roleBeforeWait_);
-    return;
-  }
-  // Once the loan is resumed the lane runs on, and may leave the scheduler.
-  Scheduler& current = scheduler();
-  const bool preemptive = current.isPreemptive();
-  pool_.setRole(*this, roleBeforeWait_);
-  seat.executing.store(true);
-  loan_->resume();
-  if (preemptive) pool_.balanceSlots(current);
+  seat_.waitsFor.store(WaitsFor::Anything);
+  const bool hasSlot = static_cast<bool>(slot_);
+  pool_.setRole(seat_, roleBeforeWait_);
+  if (hasSlot) slot_.resume();
+}
+
+void Lane::onSlotBack() {
+  slot_.onLent();
+  seat_.executing.store(!running_.empty(), std::memory_order_relaxed);  // Relaxed: only statistics read it.
+  if (track_.isOn()) track_.showAgain();
+  foreseeOverrun();
 }
 
 }  // namespace ga

@@ -35,7 +35,7 @@ void Visit::replaceWith(std::vector<Observer> observers) {
   entered_ = std::move(observers);
 }
 
-Task* Visit::takeChore(Scheduler& scheduler, uint64_t id) {
+Task* Visit::takeChore(Scheduler& scheduler, uint64_t id, Tenure lane, WarmUps& warmUps) {
   if (!hasChores()) return nullptr;
   const bool isSetup = std::exchange(owesSetup_, false);
   Chore next = isSetup ? Chore(scheduler.setup()->chore) : std::move(chores_.front().chore);
@@ -43,7 +43,26 @@ Task* Visit::takeChore(Scheduler& scheduler, uint64_t id) {
   const TaskFlags flags = isSetup ? flagsOf(TaskFlag::Chore, TaskFlag::Setup) : flagsOf(TaskFlag::Chore);
   Ref<Task> chore = makeRef<Task>(id, *next.function, scheduler, flags, std::move(next.arguments));
   chore->setPass({scheduler.ledger().accept()});
+  chore_ = chore.get();
+  if (isSetup) followSetup(*chore, lane, warmUps);
   return chore.leak();  // As `start` would keep one, until the task completes.
+}
+
+/// Its failure goes to those who are waiting for it, and the next task has it tried again.
+void Visit::followSetup(Task& setup, Tenure lane, WarmUps& warmUps) {
+  Scheduler& arena = setup.scheduler();
+  arena.setup()->record(lane, Setup::Progress::Begun);
+  setup.observe();
+  const auto isOver = std::make_shared<std::atomic<bool>>(false);
+  endSetup_ = [&arena, &warmUps, lane, isOver](const Result& result) {
+    if (isOver->exchange(true)) return;
+    const bool done = isFulfilled(result.outcome);
+    arena.setup()->record(lane, done ? Setup::Progress::Done : Setup::Progress::None);
+    if (done) return;
+    arena.endQueued(result);
+    warmUps.fail(&arena, result);
+  };
+  setup.listen(endSetup_);
 }
 
 }  // namespace ga

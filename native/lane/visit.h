@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/scheduler.h"
+#include "pool/warm_ups.h"
 
 namespace ga {
 
@@ -26,7 +27,13 @@ class Visit {
   void end(Scheduler& scheduler);
 
   /// Null if there is none.
-  Task* takeChore(Scheduler& scheduler, uint64_t id);
+  Task* takeChore(Scheduler& scheduler, uint64_t id, Tenure lane, WarmUps& warmUps);
+  /// No other task begins on the lane before its chore ends.
+  bool isInChore() const { return chore_ != nullptr; }
+  bool isChore(const Task& task) const { return chore_ == &task; }
+  void endChore() { chore_ = nullptr; }
+  /// A setup that has thrown has failed, although it settles only after its children.
+  void endSetup(const Result& result) { endSetup_(result); }
   bool hasChores() const { return owesSetup_ || !chores_.empty(); }
   bool isExitNext() const { return !owesSetup_ && !chores_.empty() && chores_.front().isExit; }
 
@@ -39,6 +46,7 @@ class Visit {
   static bool lacksSetup(const Scheduler& scheduler, Tenure lane) {
     return scheduler.setup() && scheduler.setup()->progressOf(lane) == Setup::Progress::None;
   }
+  void followSetup(Task& setup, Tenure lane, WarmUps& warmUps);
   void replaceWith(std::vector<Observer> observers);
 
   uint32_t version_ = 0;
@@ -48,6 +56,8 @@ class Visit {
   Ledger::Ticket ticket_ = Ledger::kNoTicket;
   std::vector<Observer> entered_;
   std::deque<Planned> chores_;
+  const Task* chore_ = nullptr;
+  Future::Listener endSetup_;
 };
 
 }  // namespace ga

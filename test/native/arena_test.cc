@@ -33,7 +33,7 @@ TEST_CASE("reserved slots, limits and pauses bound what executes, and every task
         arena->setPaused(true);
         std::array<Handle, 10> handles{};
         for (Handle& handle : handles) handle = owner.spawn(root, round);
-        REQUIRE(harness.runtime().pool().stats(arena.get()).completed == round * handles.size());
+        REQUIRE(harness.runtime().stats(arena.get()).completed == round * handles.size());
         arena->setPaused(false);
         for (const Handle handle : handles) REQUIRE(owner.get(handle) == round);
         owner.client().leave();
@@ -133,7 +133,7 @@ TEST_CASE("an arena's own lanes are set up once each, are replaced when they die
     Runtime& runtime = harness.runtime();
     Thread& owner = harness.owner();
     const Ref<Scheduler> arena =
-        runtime.makeArena({.maxConcurrency = lanes, .lanes = lanes}, {&setUp, resultOf(0).message});
+        runtime.makeArena({.maxConcurrency = lanes, .lanes = lanes, .restarts = true}, {&setUp, resultOf(0).message});
     const auto initialize = [&] {
       owner.get(owner.expect([&](Ref<Future> done) { runtime.initialize(*arena, std::move(done)); }));
     };

@@ -148,10 +148,12 @@ bool Thread::poll(int timeoutMs) {
 
 void Thread::startLane(int index) { harness_.startLane(index); }
 
-Harness::Harness(int workers, LanePool::Limits limits, size_t mostStacks)
+Harness::Harness(int workers, Limits limits, size_t mostStacks)
     : runtime_({makeGreenEngine, makeTbbEngine, makeTbbGroup}) {
   runtime_.owner().attach(owner_);
-  runtime_.start({.workers = workers, .limits = limits, .mostStacks = mostStacks});
+  runtime_.start({.workers = workers,
+                  .limits = {limits.maxLanes, limits.maxLanes, limits.idleTimeout, limits.quantum, SIZE_MAX},
+                  .mostStacks = mostStacks});
 }
 
 Harness::~Harness() {
@@ -174,11 +176,13 @@ Function& Harness::define(Body body, bool async) {
 }
 
 void Harness::startLane(int index) {
-  Lane& lane = runtime_.pool().lane(static_cast<size_t>(index));
-  lanes_.emplace_back([this, &lane] { Thread(*this, lane, &lane).runEventLoop(); });
+  lanes_.emplace_back([this, &seat = runtime_.pool().seats().at(static_cast<size_t>(index))] {
+    Lane lane(runtime_, seat);
+    Thread(*this, lane, &lane).runEventLoop();
+  });
 }
 
-void onEveryScheduler(const std::function<void(Harness&, Scheduler&)>& test, LanePool::Limits limits) {
+void onEveryScheduler(const std::function<void(Harness&, Scheduler&)>& test, Limits limits) {
   for (const bool inArena : {false, true}) {
     for (const int slots : {1, 2, 8}) {
       CAPTURE(inArena);

@@ -27,6 +27,13 @@ struct Rejection {
   Outcome outcome = Outcome::Thrown;
 };
 
+/// The runtime's limits, with defaults for tests.
+struct Limits {
+  int maxLanes = 32;
+  Duration idleTimeout = 30s;
+  Duration quantum = 10ms;
+};
+
 /// Thrown to end a lane's thread under a body.
 struct LaneDeath {};
 
@@ -73,7 +80,7 @@ class Thread final : public ScriptThread {
   void keepAlive(bool /*alive*/) override {}
   bool expectsEvents() override { return !pending_.empty(); }
   void serve() override;
-  bool isStopping() override { return lane_ && lane_->seat.terminated.load(); }
+  bool isStopping() override { return lane_ && lane_->seat().terminated.load(); }
   void terminateLane(int /*index*/) override {}
   void startLane(int index) override;
   void exit() override { exited_ = true; }
@@ -103,7 +110,7 @@ class Thread final : public ScriptThread {
 /// A runtime whose owner is the calling thread.
 class Harness {
  public:
-  explicit Harness(int workers, LanePool::Limits limits = {}, size_t mostStacks = 0);
+  explicit Harness(int workers, Limits limits = {}, size_t mostStacks = 0);
   ~Harness();
 
   Runtime& runtime() { return runtime_; }
@@ -126,7 +133,7 @@ class Harness {
 };
 
 /// Runs `test` on the green scheduler and in an arena, each with 1, 2 and 8 slots.
-void onEveryScheduler(const std::function<void(Harness&, Scheduler&)>& test, LanePool::Limits limits = {});
+void onEveryScheduler(const std::function<void(Harness&, Scheduler&)>& test, Limits limits = {});
 
 /// Counts the threads that are inside a section, and remembers the most at once.
 class Occupancy {

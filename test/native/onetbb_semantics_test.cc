@@ -17,7 +17,7 @@ struct Setting {
   Thread& owner;
   bool serial;
 
-  uint64_t suspensions() const { return harness.runtime().pool().stats(&arena).suspensions; }
+  uint64_t suspensions() const { return harness.runtime().stats(&arena).suspensions; }
 
   /// The owner has to keep waiting for something, since it starts the lanes.
   void awaitSuspensions(uint64_t count) const {

@@ -33,7 +33,7 @@ TEST_CASE("tasks that never end all advance, short ones complete among them, and
       owner.future(hogs[stopped])->cancel();
       CHECK(owner.wait(hogs[stopped]).outcome == Outcome::Cancelled);
     }
-    CHECK(harness.runtime().pool().stats(nullptr).preemptions > 0);
+    CHECK(harness.runtime().stats(nullptr).preemptions > 0);
   }
 }
 

@@ -105,7 +105,7 @@ double run(Harness& harness, Scheduler& scheduler, ga_function entry, double arg
 TEST_CASE("100,000 native tasks all run, start no lane, and leave nothing behind") {
   onEveryScheduler([](Harness& harness, Scheduler& scheduler) {
     CHECK(run(harness, scheduler, tree, 100'000) == 100'000);
-    const Stats stats = harness.runtime().pool().stats(nullptr);
+    const Stats stats = harness.runtime().stats(nullptr);
     CHECK(stats.completed == 100'000);
     CHECK(stats.lanes == 0);
   });
@@ -148,13 +148,13 @@ TEST_CASE("snapshots, statistics and traces disturb no running task") {
     });
     std::atomic<bool> done{false};
     std::thread onlooker([&] {
-      LanePool& pool = harness.runtime().pool();
-      for (; !done.load(); pool.stopTrace()) {
-        pool.startTrace(makeRef<TraceFile>(open("/dev/null", O_WRONLY | O_CLOEXEC)));
+      Registry& registry = harness.runtime().pool().registry();
+      for (; !done.load(); registry.stopTrace()) {
+        registry.startTrace(makeRef<TraceFile>(open("/dev/null", O_WRONLY | O_CLOEXEC)));
         const Snapshot snapshot = Snapshot::take(harness.runtime());
         CHECK(toText(snapshot).starts_with("green-arena: "));
         CHECK(toDot(snapshot).starts_with("digraph"));
-        CHECK(pool.stats(nullptr).utilization <= 1);
+        CHECK(harness.runtime().stats(nullptr).utilization <= 1);
       }
     });
     const Handle tasks = harness.owner().enqueue(scheduler, *nested, 9);
@@ -179,7 +179,7 @@ TEST_CASE("native loops are preempted, and other tasks run among them") {
     }
     for (const Handle handle : loops) harness.owner().future(handle)->cancel();
     for (const Handle handle : loops) CHECK(harness.owner().wait(handle).outcome == Outcome::Cancelled);
-    CHECK(harness.runtime().pool().stats(nullptr).preemptions > 0);
+    CHECK(harness.runtime().stats(nullptr).preemptions > 0);
   }
 }
 

@@ -52,7 +52,7 @@ TEST_CASE("synchronous, async and blocking tasks together stay within the slots"
     }
     for (size_t i = 0; i < handles.size(); ++i) REQUIRE(owner.get(handles[i]) == i);
     CHECK(occupancy.most() <= scheduler.slots());
-    CHECK(harness.runtime().pool().stats(&scheduler).suspensions > 0);
+    CHECK(harness.runtime().stats(&scheduler).suspensions > 0);
   };
   // A task that is preempted in the middle of its visit would still be counted.
   onEveryScheduler(check, {.quantum = 1h});
@@ -96,7 +96,7 @@ TEST_CASE("a thread that enters an arena takes a slot, and gives it up to wait")
       REQUIRE(owner.get(fromLane) == i);
     }
     CHECK(occupancy.most() <= slots);
-    CHECK(harness.runtime().pool().stats(arena.get()).completed == 400);
+    CHECK(harness.runtime().stats(arena.get()).completed == 400);
   }
 }
 
@@ -106,7 +106,7 @@ TEST_CASE("the runtime starts again after a shutdown") {
     for (int round = 0; round < 10; ++round) {
       const Handle pending = harness.owner().enqueue(scheduler, echo, round);
       harness.shutDown();
-      CHECK(harness.runtime().pool().stats(nullptr).lanes == 0);
+      CHECK(harness.runtime().stats(nullptr).lanes == 0);
       CHECK(harness.owner().get(pending) == round);
     }
   });
@@ -122,7 +122,7 @@ TEST_CASE("lanes that retire at once lose no task") {
 }
 
 TEST_CASE("tasks fail instead of hanging when every lane is tied up") {
-  Harness harness(1, {.maxLanes = 2, .stallTimeout = 200ms});
+  Harness harness(1, {.maxLanes = 2});
   Function* nest = nullptr;
   nest = &harness.define([&](Thread& self, int64_t depth) -> int64_t {
     const Handle child = self.spawn(*nest, depth + 1, {}, flagsOf(TaskFlag::Dedicated));

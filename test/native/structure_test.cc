@@ -28,7 +28,7 @@ TEST_CASE("a failure that nothing observes fails the parent, which cancels its o
       return 0;
     });
     CHECK(harness.owner().wait(harness.owner().enqueue(scheduler, parent)).outcome == Outcome::Thrown);
-    CHECK(harness.runtime().pool().stats(&scheduler).cancelled == 2);
+    CHECK(harness.runtime().stats(&scheduler).cancelled == 2);
   });
 }
 
@@ -62,7 +62,7 @@ TEST_CASE("every task of a random tree settles, whatever fails, dies or is cance
     for (int seed = 1; seed <= 150; ++seed) {
       ++started;
       owner.wait(owner.enqueue(scheduler, *node, seed * 10 + 6));
-      const Stats stats = harness.runtime().pool().stats(&scheduler);
+      const Stats stats = harness.runtime().stats(&scheduler);
       REQUIRE(stats.completed + stats.failed + stats.cancelled == started);
     }
   });
@@ -106,10 +106,10 @@ TEST_CASE("a closed arena finishes what it took, and refuses the rest") {
   for (int round = 0; round < 20; ++round) {
     arena = harness.runtime().makeArena({});
     const Handle feeder = owner.spawn(feed);
-    while (harness.runtime().pool().stats(arena.get()).completed < 10)
+    while (harness.runtime().stats(arena.get()).completed < 10)
       owner.get(owner.enqueue(harness.runtime().defaultArena(), echo));
     owner.get(owner.expect([&](Ref<Future> closed) { harness.runtime().close(*arena, std::move(closed)); }));
-    const uint64_t completedAtClose = harness.runtime().pool().stats(arena.get()).completed;
+    const uint64_t completedAtClose = harness.runtime().stats(arena.get()).completed;
     CHECK(owner.get(feeder) == completedAtClose);
   }
 }

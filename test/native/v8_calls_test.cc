@@ -9,8 +9,14 @@
 // NOLINTBEGIN(readability-identifier-naming, performance-unnecessary-value-param)
 namespace v8 {
 
+class [[gnu::visibility("default")]] Context;
+class [[gnu::visibility("default")]] Object;
+template <class T>
+class [[gnu::visibility("default")]] Local {};
+
 class [[gnu::visibility("default")]] Isolate {
  public:
+  void* GetCurrentContext();
   static Isolate* GetCurrent();
   void RequestInterrupt(void (*callback)(Isolate*, void*), void* data);
 };
@@ -36,6 +42,7 @@ class [[gnu::visibility("default")]] SharedArrayBuffer {
   std::shared_ptr<BackingStore> GetBackingStore();
 };
 
+void* Isolate::GetCurrentContext() { return nullptr; }
 Isolate* Isolate::GetCurrent() { return nullptr; }
 void Isolate::RequestInterrupt(void (*)(Isolate*, void*), void*) {}
 BackingStore::~BackingStore() = default;
@@ -50,6 +57,22 @@ void* SharedArrayBuffer::New(Isolate*, std::shared_ptr<BackingStore>) { return n
 std::shared_ptr<BackingStore> SharedArrayBuffer::GetBackingStore() { return {}; }
 
 }  // namespace v8
+
+namespace node {
+
+struct [[gnu::visibility("default")]] async_context {};
+
+class [[gnu::visibility("default")]] CallbackScope {
+ public:
+  CallbackScope(v8::Isolate* isolate, v8::Local<v8::Object> resource, async_context ids);
+  ~CallbackScope();  // NOLINT(performance-trivially-destructible): it has to have a symbol.
+};
+
+CallbackScope::CallbackScope(v8::Isolate*, v8::Local<v8::Object>, async_context) {}
+CallbackScope::~CallbackScope() = default;
+[[gnu::visibility("default")]] void* GetCurrentEnvironment(v8::Local<v8::Context>) { return nullptr; }
+
+}  // namespace node
 // NOLINTEND(readability-identifier-naming, performance-unnecessary-value-param)
 
 TEST_CASE("V8's functions are looked up by the names that this standard library gives them") {
