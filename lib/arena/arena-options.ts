@@ -1,9 +1,9 @@
-import { checkOptions, integer, oneOf } from '../errors/checks';
+import { checkOptions, integer, ofType, oneOf } from '../errors/checks';
 import { withCode } from '../errors/classes';
 import { addon, type Shape } from '../native/addon';
 import { native } from '../native/connection';
 import { Priority } from '../native/protocol';
-import { defaultSlots } from '../runtime/runtime';
+import { defaultSlots, maxLanes } from '../runtime/runtime';
 import type { Task } from '../task/task';
 import { checkChore } from './chore';
 import { topology } from './topology';
@@ -29,6 +29,11 @@ export interface ArenaOptions {
   maxPending?: number;
   /** This many lanes serve only this arena, and keep their state until it closes. 1 is a stateful worker. */
   lanes?: number;
+  /**
+   * With `lanes: 1`: if the lane is lost, later tasks get a new one, without its state. By default they fail with
+   * LaneLostError until `initialize()` is called.
+   */
+  restart?: boolean;
   /** Runs once on each lane, replacements included, before that lane's first task of this arena. */
   setup?: Task<[]>;
 }
@@ -45,6 +50,7 @@ const CHECKS = {
   maxThreadsPerCore: integer(1, addon.mostSlots),
   maxPending: integer(1, Number.MAX_SAFE_INTEGER),
   lanes: integer(1, addon.mostLanes),
+  restart: ofType('boolean'),
   setup: checkChore,
 };
 
@@ -74,7 +80,12 @@ function countConstrainedCpus(shape: Shape): number {
 export function shapeOf(options: ArenaOptions): Shape {
   checkOptions('new Arena()', options, CHECKS);
   const { reservedSlots = 0, numaNode = ANY, coreType = ANY, maxThreadsPerCore = ANY } = options;
-  const { lanes = 0, maxPending = 0 } = options;
+  const { lanes = 0, maxPending = 0, restart = false } = options;
+  if (lanes > 0 && lanes > maxLanes()) {
+    throw unmet(
+      `The option lanes of new Arena() is ${lanes}, but there can be only ${maxLanes()} in all. Ask for fewer, or first raise maxLanes with init()`,
+    );
+  }
   const priority = PRIORITIES[options.priority ?? 'normal'];
   const shape = {
     maxConcurrency: ANY,
@@ -85,6 +96,7 @@ export function shapeOf(options: ArenaOptions): Shape {
     maxThreadsPerCore,
     lanes,
     maxPending,
+    restart,
   };
   const isConstrained = [numaNode, coreType, maxThreadsPerCore].some((value) => value !== ANY);
   const cpus = isConstrained ? countConstrainedCpus(shape) : defaultSlots();

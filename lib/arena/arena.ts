@@ -55,7 +55,10 @@ export class Arena implements AsyncDisposable {
     return native.maxConcurrencyOf(this.handle);
   }
 
-  /** Starts the arena and its lanes now, instead of on first use. Rejects if `setup` fails. */
+  /**
+   * Starts the arena and its lanes now, instead of on first use, or again after its only lane was lost. Rejects if
+   * `setup` fails.
+   */
   initialize(): Future<void> {
     ensureStarted();
     return new NativeFuture<undefined>(native.initialize(this.handle), { name: 'initialize()' });

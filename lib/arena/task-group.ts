@@ -66,7 +66,7 @@ export class TaskGroup {
   /** `wait(group.join())`. The group can be used again afterwards. */
   wait(): GroupStatus {
     // Before joining, which would take the outcome of the round even if the wait were refused.
-    currentRunning()?.checkMayBlock();
+    currentRunning()?.checkMayWait();
     this.#checkNoHandleIsHeld();
     return wait(this.join());
   }

@@ -98,7 +98,7 @@ export class Channel<T> implements Iterable<T>, AsyncIterable<T> {
   /** Blocks for each value, until the channel is closed. Leaving the loop leaves the channel open. */
   [Symbol.iterator](): IterableIterator<T> {
     const next = (): IteratorResult<T> => {
-      currentRunning()?.checkMayBlock();
+      currentRunning()?.checkMayWait();
       const future = this.#receive();
       try {
         return { done: false, value: future.status === State.Fulfilled ? future.unwrap() : wait(future) };

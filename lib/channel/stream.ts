@@ -88,7 +88,7 @@ class Stream<Y> implements Iterable<Y>, AsyncIterable<Y> {
 
   *[Symbol.iterator](): Generator<Y, void> {
     if (this.#over) return;
-    currentRunning()?.checkMayBlock();
+    currentRunning()?.checkMayWait();
     this.#begin();
     try {
       yield* this.#channel;

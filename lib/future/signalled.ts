@@ -1,20 +1,29 @@
 // Futures of tasks that have the option `signal`. A signal gets one listener, and only while it has such tasks.
 import { addAbortListener } from 'node:events';
 import type { Handle } from '../native/addon';
+import { native } from '../native/connection';
 import type { Outcome } from '../native/protocol';
-import { NativeFuture } from './future';
+import { NativeFuture, State } from './future';
 
 interface Watch {
-  futures: Set<NativeFuture>;
+  futures: Set<SignalledFuture<unknown>>;
   listener: Disposable;
 }
 
 const watches = new WeakMap<AbortSignal, Watch>();
+const ids = new WeakMap<AbortSignal, number>();
+
+/** Tasks whose signals have the same number are stopped together, and so may share a lane. */
+export function idOfSignal(signal: AbortSignal): number {
+  let id = ids.get(signal);
+  if (id === undefined) ids.set(signal, (id = native.newId()));
+  return id;
+}
 
 function watch(signal: AbortSignal): Watch {
-  const futures = new Set<NativeFuture>();
+  const futures = new Set<SignalledFuture<unknown>>();
   // Newest first, so that no queued task starts in the place of one that has stopped.
-  const cancelAll = (): void => [...futures].reverse().forEach((future) => future.cancel(signal.reason));
+  const cancelAll = (): void => [...futures].reverse().forEach((future) => future.abort());
   const made = { futures, listener: addAbortListener(signal, cancelAll) };
   watches.set(signal, made);
   return made;
@@ -27,8 +36,14 @@ export class SignalledFuture<T> extends NativeFuture<T> {
     private readonly signal: AbortSignal,
   ) {
     super(handle, subject);
-    if (signal.aborted) this.cancel(signal.reason);
+    if (signal.aborted) this.abort();
     else (watches.get(signal) ?? watch(signal)).futures.add(this);
+  }
+
+  abort(): void {
+    if (this.status !== State.Pending) return;
+    this.cancelReason ??= this.signal.reason;
+    native.abort(this.handle);
   }
 
   private unwatch(): void {

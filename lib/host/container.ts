@@ -1,6 +1,6 @@
 // What the control groups of a container allow this process. Node 20 does not count their CPU quota.
 import { existsSync, readFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+import { availableParallelism, totalmem } from 'node:os';
 import { dirname, join } from 'node:path';
 
 const read = (...parts: string[]): string => (existsSync(join(...parts)) ? readFileSync(join(...parts), 'utf8') : '');
@@ -33,5 +33,5 @@ export function usableCpus(): number {
 
 /** In bytes. */
 export function memoryLimit(): number {
-  return process.constrainedMemory() || Infinity;
+  return Math.min(process.constrainedMemory() || Infinity, totalmem());
 }

@@ -6,6 +6,7 @@ import { observerFailure, withCode } from '../errors/classes';
 import { NativeFuture, State } from '../future/future';
 import { isThenable } from '../future/thenable';
 import { loadFunction, requireFunction } from '../loading/modules';
+import { whileLoading } from '../loading/self-start';
 import { functionById, type AnyFunction } from '../loading/task-function';
 import { NO_HANDLE } from '../native/addon';
 import { native } from '../native/connection';
@@ -20,9 +21,11 @@ import {
   setSuccessor,
 } from '../native/fields';
 import { Hold, Outcome, Placement, TaskFlag, Trait } from '../native/protocol';
+import { isResident } from '../native/terms';
 import { Running, context, runInStorage, type Locals } from '../running/running';
 import { Bound } from '../task/bound';
 import { fillDependencies } from '../task/dependencies';
+import { canNestLoop, nestLoopUntil } from './nested-loop';
 import { checkHeap } from './recycling';
 
 export function flushFinished(): void {
@@ -47,18 +50,31 @@ export function runBegun(): void {
   else loadAndInvoke(running, args);
 }
 
+/** What is left to do for a task whose module has been loaded. */
+let afterLoading: (() => void) | undefined;
+
+/** At the lane's turn: inside a microtask, the event loop could not run under a wait. False if there is no such task. */
+export function resumeLoaded(): boolean {
+  const step = afterLoading;
+  if (!step) return false;
+  afterLoading = undefined;
+  native.hold(Hold.None);
+  step();
+  flushFinished();
+  return true;
+}
+
 function loadAndInvoke(running: Running, args: unknown[]): void {
   native.hold(Hold.Loading);
   const resume = (step: () => void): void => {
-    native.hold(Hold.None);
-    step();
-    flushFinished();
+    afterLoading = step;
+    native.hold(Hold.Loaded);
   };
   const giveUp = (error: unknown): void => {
     if (args[0] instanceof Bound) args[0].release(); // A piece of a loop would have done that.
     fail(running, error);
   };
-  loadFunction(running.source).then(
+  whileLoading(running.source, loadFunction).then(
     (fn) => resume(() => (running.isCancelled ? giveUp(running.abortError) : invoke(running, fn, args))),
     (error: unknown) => resume(() => giveUp(error)),
   );
@@ -66,16 +82,19 @@ function loadAndInvoke(running: Running, args: unknown[]): void {
 
 function invoke(running: Running, fn: AnyFunction, args: unknown[]): void {
   const { source, placement } = running;
-  const mayShareLane =
+  // Following a task across its awaits has a cost, which one that has only ever returned values is spared.
+  const isStored =
     placement === Placement.SharedLane ||
-    (placement === Placement.OwnLane && !source.has(Trait.ReturnsValue) && !running.isDedicated);
+    isResident ||
+    source.has(Trait.ReturnsPromise) ||
+    (placement === Placement.OwnLane && !source.has(Trait.ReturnsValue));
   if (running.flags & TaskFlag.HasTimeout) native.startTimeout(running.handle);
   const outer = context.onStack;
   context.onStack = running;
   let result: unknown;
   let thenable: boolean;
   try {
-    result = mayShareLane ? callInStorage(running, fn, args) : fn(...args);
+    result = isStored ? callInStorage(running, fn, args) : fn(...args);
     thenable = isThenable(result);
   } catch (error) {
     context.onStack = outer;
@@ -85,11 +104,11 @@ function invoke(running: Running, fn: AnyFunction, args: unknown[]): void {
   context.onStack = outer;
   // A chore keeps its lane from other tasks until its future has settled.
   if (thenable && (!(result instanceof NativeFuture) || running.flags & TaskFlag.Chore)) {
-    awaitResult(running, result as PromiseLike<unknown>, mayShareLane);
+    awaitResult(running, result as PromiseLike<unknown>);
     return;
   }
   source.learn(Trait.ReturnsValue);
-  if (mayShareLane && placement === Placement.OwnLane) context.storage?.disable();
+  if (isStored && placement === Placement.OwnLane && !source.has(Trait.ReturnsPromise)) context.storage?.disable();
   if (thenable) finishWith(running, result as NativeFuture);
   else succeed(running, result);
 }
@@ -99,10 +118,11 @@ function callInStorage(running: Running, fn: AnyFunction, args: unknown[]): unkn
   return runInStorage(running, () => fn(...args));
 }
 
-function awaitResult(running: Running, result: PromiseLike<unknown>, sharesLane: boolean): void {
+function awaitResult(running: Running, result: PromiseLike<unknown>): void {
   const promise = Promise.resolve(result);
+  const isBuried = running.placement === Placement.WaitingStack;
   running.source.learn(Trait.ReturnsPromise);
-  if (running.placement === Placement.WaitingStack) {
+  if (isBuried && !canNestLoop()) {
     promise.catch(() => undefined);
     const message =
       `Task "${running.name}" returned a promise on the stack of a waiting task, where it could never settle. ` +
@@ -110,13 +130,15 @@ function awaitResult(running: Running, result: PromiseLike<unknown>, sharesLane:
     fail(running, withCode(new TypeError(message), 'ERR_UNDECLARED_ASYNC'));
     return;
   }
-  if (!sharesLane) {
-    context.exclusive = running;
-    native.hold(Hold.Exclusive);
-  }
   running.isPending = true;
   context.pending++;
   promise.then(onFulfilled.bind(running), onRejected.bind(running));
+  if (isBuried) {
+    nestLoopUntil(() => !running.isLive, running.isStored ? undefined : running);
+  } else if (running.isDedicated || !running.isStored) {
+    context.exclusive = running;
+    native.hold(Hold.Exclusive);
+  }
 }
 
 // Bound, not closures, which would take twice the memory for each pending task.

@@ -17,6 +17,7 @@ export interface Shape {
   /** These are 0 for none. */
   lanes: number;
   maxPending: number;
+  restart: boolean;
 }
 
 /** A call that a thread makes for itself: a function, and a shelf with its list of arguments. */
@@ -35,7 +36,7 @@ interface ClientCalls {
 
   // These add to the next task that is made.
   nameNextTask(name: string): void;
-  limitNextTask(timeout: number | undefined, grace: number | undefined): void;
+  limitNextTask(timeout: number | undefined, grace: number | undefined, signal: number | undefined): void;
   cancelNextTask(): void;
   dependOn(future: Handle): void;
   dependOnResult(outcome: Outcome): void;
@@ -84,6 +85,10 @@ interface ClientCalls {
   observe(future: Handle): void;
   reportIfOrphan(failure: Handle): void;
   cancel(future: Handle): void;
+  /** `cancel`, by the task's signal. */
+  abort(task: Handle): void;
+  /** A number that no thread has had yet. */
+  newId(): number;
   awaitsObserver(failure: Handle): boolean;
   /** `observe`, by the task in Word.Starter. */
   noteAwait(): void;
@@ -162,6 +167,8 @@ interface ClientCalls {
   close(arena: Handle): Handle;
 
   workers(): number;
+  /** 0 before the runtime has started. */
+  maxLanes(): number;
   sweep(): void;
   stats(arena: Handle | undefined): Stats;
   /** The first two are JSON. */
@@ -181,7 +188,8 @@ interface OwnerCalls {
   start(options: {
     workers: number;
     quantum: number;
-    stackSize: number;
+    stackSize: number | undefined;
+    usualLanes: number;
     maxLanes: number;
     idleTimeout: number;
     maxQueued: number;
@@ -206,8 +214,19 @@ interface LaneCalls {
   orderParcel(id: number): boolean;
   /** Returns 0 or an errno. */
   write(descriptor: number, bytes: Buffer): number;
-  /** False if no task will be told. */
-  setCauseOfDeath(cause: string): boolean;
+  setCauseOfDeath(cause: string): void;
+
+  /** Those whose futures still depend on this lane. */
+  countTasks(): number;
+  isLive(running: Handle): boolean;
+  /** Fails the culprit, if there is one, and has the lane end after its other tasks. */
+  fault(culprit: Handle, cause: string): void;
+
+  canNestLoop(): boolean;
+  /** These two give the event loop a turn, and return false if the thread is being terminated. */
+  bury(): boolean;
+  turnUnderWaiter(): boolean;
+  unbury(): void;
 }
 
 /** A thread has either the owner's calls or a lane's. */
@@ -226,6 +245,7 @@ export interface Hooks {
   terminateLane: (index: number) => void;
   /** `lane` is -1 if the parcel is to be thrown away. */
   relay: (lane: number, parcel: number) => void;
+  warn: (text: string) => void;
   exit: () => void;
 }
 

@@ -12,6 +12,7 @@ const forwarders = severable<Hooks>({
   startLane: (index) => hooks.startLane?.(index),
   terminateLane: (index) => hooks.terminateLane?.(index),
   relay: (lane, parcel) => hooks.relay?.(lane, parcel),
+  warn: (text) => hooks.warn?.(text),
   exit: () => hooks.exit?.(),
 });
 const mailbox = inHost({ words, reals, outgoing, incoming });

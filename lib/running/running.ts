@@ -5,6 +5,7 @@ import type { TaskFunction } from '../loading/task-function';
 import { NO_HANDLE, type Handle } from '../native/addon';
 import { native } from '../native/connection';
 import { Placement, TaskFlag, Trait } from '../native/protocol';
+import { seat } from '../native/seat';
 import { isResident } from '../native/terms';
 import { afterResults, expectResult } from '../results/results';
 import type { CurrentTask } from './current-task';
@@ -24,6 +25,7 @@ interface Context {
 export const context: Context = { onStack: undefined, storage: undefined, exclusive: undefined, pending: 0 };
 
 export function runInStorage(running: Running, call: () => unknown): unknown {
+  running.isStored = true;
   return (context.storage ??= new AsyncLocalStorage()).run(running, call);
 }
 
@@ -31,7 +33,16 @@ export function currentRunning(): Running | undefined {
   if (context.onStack) return context.onStack;
   const stored = context.storage?.getStore();
   // A timer that a task has left behind belongs to no task.
-  return stored && stored.handle !== NO_HANDLE ? stored : context.exclusive;
+  if (!stored || stored.hasEnded) return context.exclusive;
+  // One that has not returned is further down the stack, and a child has inherited its store.
+  return stored.isPending ? stored : (context.exclusive ?? stored);
+}
+
+/** The task whose code is executing, which may have ended. */
+export function responsibleRunning(): Running | undefined {
+  if (context.onStack) return context.onStack;
+  const stored = context.storage?.getStore();
+  return stored?.hasEnded || context.exclusive?.isStored ? stored : currentRunning();
 }
 
 export function starterHandle(): Handle {
@@ -57,6 +68,8 @@ type EndHook = (failed: boolean, error: unknown) => void;
 export class Running {
   /** It has returned a promise. */
   isPending = false;
+  /** Its callbacks can be told from others. */
+  isStored = false;
   /** Those that it was started with. */
   locals: Locals | undefined = undefined;
   private knownDetails: Details | undefined = undefined;
@@ -141,6 +154,11 @@ export class Running {
     return this.handle === NO_HANDLE;
   }
 
+  /** It has neither ended nor been abandoned. */
+  get isLive(): boolean {
+    return !this.hasEnded && native.isLive(this.handle);
+  }
+
   get isDedicated(): boolean {
     return (this.flags & TaskFlag.Dedicated) !== 0;
   }
@@ -165,14 +183,13 @@ export class Running {
     return this.isPending || this.source.has(Trait.DeclaredAsync);
   }
 
+  /** No other task needs the lane's event loop, or none can have another. */
   get mayBlock(): boolean {
-    if (this.placement === Placement.WaitingStack || this.isDedicated) return true;
-    return !this.isAsync && (context.pending === 0 || isResident);
+    return this.isDedicated || (!this.isAsync && (context.pending === 0 || isResident || !seat));
   }
 
-  checkMayBlock(): void {
-    if (this.mayBlock) return;
-    if (!this.isAsync) this.source.learn(Trait.Waits);
+  checkMayWait(): void {
+    if (this.isDedicated || !this.isAsync) return;
     const message =
       `wait() would block the other async tasks on the lane of "${this.name}". ` +
       'Use await, or give the task the option { dedicated: true }';

@@ -35,6 +35,7 @@ export function becomeOwner(): void {
   hooks.terminateLane = terminateLane;
   endWithTestFile(shutdown, native.serveOwner);
   hooks.relay = relayParcel;
+  hooks.warn = (text) => process.emitWarning(text, { code: 'GREEN_ARENA_SHORT_OF_LANES' });
   process.on('beforeExit', () => rejectUnobserved(true));
   process.on('exit', () => native.prepareForExit());
 }

@@ -18,7 +18,10 @@ export interface RuntimeOptions {
   quantum?: number;
   /** Bytes of stack for a native task. Default 256 KiB. */
   stackSize?: number;
-  /** Most JavaScript threads alive at once. Default max(32, 4 × workers), less where memory is limited. */
+  /**
+   * Most JavaScript threads alive at once. By default there are up to max(32, 4 × workers), and more, as far as memory
+   * allows, only while tasks could not go on with those.
+   */
   maxLanes?: number;
   /** A lane that has been idle for this many milliseconds exits. Default 30 000. */
   idleTimeout?: number;
@@ -48,11 +51,15 @@ const RESOURCE_CHECKS = {
 let running = seat !== undefined;
 let shutdowns = 0;
 
+function lanesThatFit(): number {
+  return Math.min(Math.max(Math.floor(memoryLimit() / MEMORY_FOR_LANE), LEAST_DEFAULT_LANES), addon.mostLanes);
+}
+
 function start(
   {
     workers = usableCpus(),
     quantum = 10,
-    stackSize = 256 * KIBIBYTE,
+    stackSize,
     maxLanes,
     idleTimeout = 30_000,
     maxQueued = 10_000_000,
@@ -61,9 +68,10 @@ function start(
   }: RuntimeOptions,
   isChosen: boolean,
 ): boolean {
-  const lanesThatFit = Math.max(Math.floor(memoryLimit() / MEMORY_FOR_LANE), LEAST_DEFAULT_LANES);
-  maxLanes ??= Math.min(Math.max(32, 4 * workers), lanesThatFit, addon.mostLanes);
-  const started = native.start({ workers, quantum, stackSize, maxLanes, idleTimeout, maxQueued, isChosen });
+  const most = maxLanes ?? lanesThatFit();
+  const usualLanes = maxLanes ?? Math.min(Math.max(32, 4 * workers), most);
+  const limits = { usualLanes, maxLanes: most, idleTimeout, maxQueued };
+  const started = native.start({ workers, quantum, stackSize, ...limits, isChosen });
   if (started) limitLanes({ ...resourceLimits }, recycleAbove);
   if (started) traceIfAskedTo();
   running = shutdowns === 0;
@@ -78,6 +86,11 @@ export function ensureStarted(): void {
 /** @internal */
 export function defaultSlots(): number {
   return running ? native.workers() : usableCpus();
+}
+
+/** @internal */
+export function maxLanes(): number {
+  return running ? native.maxLanes() : lanesThatFit();
 }
 
 /**

@@ -2,7 +2,8 @@ import { placeTurns } from '../async-value/turn';
 import { Encoder } from '../codec/encode';
 import { LimitError, withCode } from '../errors/classes';
 import { NativeFuture, type Future } from '../future/future';
-import { SignalledFuture } from '../future/signalled';
+import { SignalledFuture, idOfSignal } from '../future/signalled';
+import { checkIsNotLoading } from '../loading/self-start';
 import { NO_HANDLE, type Handle } from '../native/addon';
 import { native } from '../native/connection';
 import { lastHandle, setDestination, setStarter, setTask } from '../native/fields';
@@ -37,9 +38,9 @@ export function checkAdmission(name: string, scheduler: Handle, group: Handle): 
   if (!native.admits()) throw refusal(name);
 }
 
-function stageDetails({ name, timeout, grace }: TaskOptions, aborted: boolean): void {
+function stageDetails({ name, timeout, grace, signal }: TaskOptions, aborted: boolean): void {
   if (name !== undefined) native.nameNextTask(name);
-  if ((timeout ?? grace) !== undefined) native.limitNextTask(timeout, grace);
+  if ((timeout ?? grace ?? signal) !== undefined) native.limitNextTask(timeout, grace, signal && idOfSignal(signal));
   if (aborted) native.cancelNextTask();
 }
 
@@ -51,6 +52,7 @@ function submit<R>(
   dependencies?: Dependencies,
 ): NativeFuture<R> {
   const functionId = task.source.ensureId();
+  checkIsNotLoading(task.source);
   ensureStarted();
   const deferred = scheduler === (Destination.Deferred as Handle);
   const inherited = currentLocals();

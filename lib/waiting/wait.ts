@@ -2,11 +2,12 @@ import { placeTurns } from '../async-value/turn';
 import { checkOptions, milliseconds, show } from '../errors/checks';
 import { DeadlockError, TimeoutError, withCode } from '../errors/classes';
 import { NativeFuture, State, findUnreportedFailure, rejections, type Future } from '../future/future';
+import { canNestLoop, nestLoopUntil } from '../lane/nested-loop';
 import { flushFinished, runBegun } from '../lane/run';
 import { NO_HANDLE } from '../native/addon';
 import { awaitTermination, native } from '../native/connection';
 import { hasCaughtSignals, lastWake, setHelp, setStarter, setTarget } from '../native/fields';
-import { Help, Outcome, Wake } from '../native/protocol';
+import { Help, Outcome, Trait, Wake } from '../native/protocol';
 import { deliverResults, runDeferred } from '../results/results';
 import { currentRunning, type Running } from '../running/running';
 import { noteListeners, passOnSignals } from './end-signals';
@@ -33,7 +34,7 @@ const isRejected = (future: NativeFuture): boolean => future.status === State.Re
 
 /**
  * A buried wait cannot throw a failure before the task on top of it has ended, and that task may be waiting
- * for the one that failed. Functions that are known to wait for others are not run there to begin with.
+ * for the one that failed. One that was given the means for that runs there only if it can have no other lane.
  */
 function unbury(): void {
   for (const { futures, running } of buried) if (futures.some(isRejected)) running.cancel();
@@ -72,7 +73,22 @@ function runBuried(futures: NativeFuture[], running: NativeFuture): void {
   }
 }
 
+/** For a function that was taken to be async, and has async neighbours which blocking would hold up. */
+function waitBesideOthers(future: NativeFuture, waiter: Running): Wake {
+  const rejectionsBefore = rejections.count;
+  waiter.source.learn(Trait.Waits);
+  flushFinished();
+  setTarget(future.handle);
+  setStarter(waiter.handle);
+  native.noteAwait();
+  const forget = waiter.whenCancelled(() => undefined); // It wakes the lane.
+  nestLoopUntil(() => future.status !== State.Pending || rejections.count !== rejectionsBefore || waiter.isCancelled);
+  forget();
+  return waiter.isCancelled ? Wake.Cancelled : Wake.Done;
+}
+
 function waitOnce(future: NativeFuture, waiter: Running | undefined, help: Help): Wake {
+  if (waiter && !waiter.mayBlock && !native.hasEntered() && canNestLoop()) return waitBesideOthers(future, waiter);
   setTarget(future.handle);
   setStarter(waiter ? waiter.handle : NO_HANDLE);
   setHelp(help);
@@ -170,7 +186,7 @@ export function wait(target: unknown, options?: WaitOptions): unknown {
   if (options !== undefined) checkOptions('wait()', options, { timeout: milliseconds });
   const timeout = options?.timeout ?? Infinity;
   const waiter = currentRunning();
-  waiter?.checkMayBlock();
+  waiter?.checkMayWait();
   if (target instanceof NativeFuture) {
     if (timeout !== Infinity) return waitOnTerms([target], waiter, timeout)[0];
     if (target.status === State.Pending) block(target, waiter, Help.Any);
