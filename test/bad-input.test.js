@@ -14,7 +14,6 @@ const {
   wait,
 } = require('green-arena');
 const { add, echo } = require('./tasks/basic');
-const { promiseOnStack } = require('./tasks/scheduling');
 const { returnFunction } = require('./tasks/values');
 
 afterEach(() => expect(wait(spawn(add, 1, 2))).toBe(3));
@@ -44,10 +43,6 @@ test('an undeclared function gets a TypeError that shows the fix', () => {
   const resize = () => {};
   expect(() => spawn(resize)).toThrow(TypeError);
   expect(() => spawn(resize)).toThrow('export const resize = task(import.meta,');
-});
-
-test('a promise returned on a waiting stack gets the advice to declare it async', async () => {
-  await expect(new Arena({ maxConcurrency: 1 }).enqueue(promiseOnStack, 1)).rejects.toThrow('Declare it `async`');
 });
 
 test.each([

@@ -177,14 +177,19 @@ describe('with one worker', () => {
     expect(stats().lanes).toBe(0);
   });
 
-  test('the neighbours of one that never yields fail in the end, and the error says what to do', async () => {
+  test('the neighbours of a cancelled one that never yields fail in the end, and the error says what to do', async () => {
     const [threads, progress] = [sharedInts(), sharedInts()];
     const neighbour = spawn(tasks.pendingUntil, new Completer(), threads, 0);
     await reaches(threads);
-    await expect(spawn(tasks.loopAsync.with({ timeout: 50, grace: 0 }), progress, 0)).rejects.toThrow(TimeoutError);
+    const endless = spawn(impatient(tasks.loopWhenTold), progress);
+    await reaches(progress);
+    Atomics.store(progress, 0, 2);
+    await reaches(progress, 3);
+    endless.cancel();
+    await expect(endless).rejects.toMatchObject(aborted);
     await expect(neighbour).rejects.toMatchObject({
       name: 'LaneLostError',
-      message: expect.stringContaining('dedicated'),
+      message: expect.stringContaining('a timeout or a signal'),
     });
   });
 

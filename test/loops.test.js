@@ -210,33 +210,47 @@ describe('a loop', () => {
     expect(state[0]).toBe(written);
   });
 
-  test('that is stopped by force ends although the task that awaits it shares its lane', async () => {
-    const arena = new Arena({ lanes: 1 });
-    await expect(arena.enqueue(tasks.awaitEndless, sharedInts())).rejects.toThrow('body of a cancelled loop');
+  test('that is stopped by force spares the task that awaits it', async () => {
+    const arena = new Arena({ maxConcurrency: 1 });
+    await expect(arena.enqueue(tasks.awaitEndless, sharedInts())).rejects.toMatchObject({ name: 'AbortError' });
+    await expect(arena.enqueue(tasks.mapHanging)).rejects.toMatchObject({ name: 'TimeoutError', itemIndex: 0 });
     await arena.close();
   });
 
   /** `start` begins a loop that writes to `state` for ever. Returns the loop's error. */
-  async function failBesideNeighbour(start) {
-    const arena = new Arena({ lanes: 1 });
-    const state = sharedInts();
-    const neighbour = arena.enqueue(tasks.outlastWriter, state);
+  async function failBesideNeighbour(start, options = { maxConcurrency: 1 }) {
+    const arena = new Arena(options);
+    const [state, goal] = [sharedInts(), sharedInts()];
+    Atomics.store(goal, 0, options.lanes ? 150 : 2 ** 30);
+    const neighbour = arena.enqueue(tasks.outlastWriter, state, goal);
     const error = await arena.execute(() => [start(state)])[0].catch((thrown) => thrown);
-    const [written, stateOfNeighbour] = [state[0], neighbour.state];
+    const written = state[0];
     await arena.enqueue(importTask(module, 'node:timers/promises', 'setTimeout'), 20);
-    expect([state[0], stateOfNeighbour, await neighbour]).toEqual([written, 'fulfilled', 'unharmed']);
+    Atomics.store(goal, 0, 0);
+    expect([state[0], await neighbour]).toEqual([written, 'unharmed']);
     await arena.close();
     return error;
   }
+
+  test.each([
+    ['range', (state) => parallelFor(1, tasks.writeForEver.with({ grace: 5 }), state)],
+    ['map whose call has a child', (state) => parallelMap([state], tasks.writeByChild.with({ grace: 5 }))],
+    ['map whose memory is module state', () => parallelMap([0], tasks.writeToKept.with({ grace: 5 }))],
+  ])('over a %s that shares its lane is not abandoned by cancel() while it writes', async (_, start) => {
+    const startAndCancel = (state) => {
+      const loop = start(state);
+      void reaches(state).then(() => loop.cancel());
+      return loop;
+    };
+    expect((await failBesideNeighbour(startAndCancel, { lanes: 1, restart: true })).name).toBe('AbortError');
+  });
 
   const limits = { timeout: 5, grace: 5 };
   test.each([
     ['range', (state) => parallelFor(1, tasks.writeForEver.with(limits), state), undefined],
     ['map', (state) => parallelMap([state], tasks.writeItemForEver.with(limits)), 0],
     ['map with a partial', (state) => parallelMap([0], partial(tasks.writeItemForEver, state).with(limits)), 0],
-    ['map whose memory is module state', () => parallelMap([0], tasks.writeToKept.with(limits)), 0],
     ['stream', (state) => parallelStream([state], tasks.writeItemForEver.with(limits)).next(), 0],
-    ['stream whose memory is module state', () => parallelStream([0], tasks.writeToKept.with(limits)).next(), 0],
   ])('over a %s fails only once a call that has timed out beside another task has stopped', async (_, start, index) => {
     const error = await failBesideNeighbour(start);
     expect([error.name, error.itemIndex]).toEqual(['TimeoutError', index]);
@@ -266,12 +280,6 @@ describe('a loop', () => {
       return start(state, { timeout: 600_000, grace: 5, signal: controller.signal });
     });
     expect(error.name).toBe('AbortError');
-  });
-
-  test('abandons a call on a lane with no shared memory, so that an awaiter there gets the timeout', async () => {
-    const arena = new Arena({ lanes: 1 });
-    await expect(arena.enqueue(tasks.mapHanging)).rejects.toMatchObject({ name: 'TimeoutError', itemIndex: 0 });
-    await arena.close();
   });
 
   test('fails if a lane dies under it', async () => {

@@ -15,6 +15,7 @@ const {
 const { reaches, sharedInts, times } = require('./support/schedulers');
 const { add, awaitFor, echoLater, fib, gather, meet, waitFor, whichThread } = require('./tasks/basic');
 const { loop, pendingUntil } = require('./tasks/endless');
+const { commit } = require('./tasks/faulty');
 const tasks = require('./tasks/state');
 
 const lanesFallTo = async (count, arena) => {
@@ -97,8 +98,13 @@ describe('an arena with its own lanes', () => {
     expect(await arena.enqueue(tasks.waitForImport)).toBe('b');
   });
 
+  test.each([1, 2])('runs the async children that all of its %i lanes wait for', async (lanes) => {
+    const arena = new Arena({ lanes });
+    expect(await Promise.all(times(6, (i) => arena.enqueue(waitFor, echoLater, i)))).toEqual(times(6, (i) => i));
+  });
+
   test('refuses a wait that needs the lane which it blocks', async () => {
-    const waiting = new Arena({ lanes: 1 }).enqueue(waitFor, echoLater, 1);
+    const waiting = new Arena({ lanes: 1 }).enqueue(waitFor, echoLater.with({ dedicated: true }), 1);
     await expect(waiting).rejects.toThrow(DeadlockError);
     await expect(waiting).rejects.toThrow('more lanes');
   });
@@ -134,36 +140,52 @@ describe('an arena with its own lanes', () => {
   });
 });
 
-describe('a stateful lane that dies', () => {
-  const makeWorker = (counters) => new Arena({ lanes: 1, setup: partial(tasks.setUp, counters) });
-
-  test('fails the running task, and is set up again for those in the queue', async () => {
+describe.each([
+  ['process.exit()', (arena) => arena.enqueue(tasks.exit), 'process.exit(3)'],
+  ['a stray error', (arena) => arena.enqueue(commit, 'timer'), 'stray'],
+  ['force', (arena) => arena.enqueue(loop.with({ timeout: 10 }), sharedInts()), 'by force'],
+  [
+    'a callback between tasks',
+    async (arena, flag = sharedInts()) => {
+      await arena.enqueue(tasks.dieWhenTold, flag);
+      Atomics.store(flag, 0, 1);
+      await lanesFallTo(0, arena);
+    },
+    'process.exit(5)',
+  ],
+])('an arena that loses its lane to %s', (_, kill, cause) => {
+  async function afterLoss(options) {
     const counters = sharedInts(2);
-    const arena = makeWorker(counters);
-    const [, died, log] = await Promise.allSettled([
-      arena.enqueue(tasks.append, 'lost'),
-      arena.enqueue(tasks.exit),
-      arena.enqueue(tasks.readLog),
-    ]);
-    expect([died.reason instanceof LaneLostError, log.value, counters[0]]).toEqual([true, [], 2]);
-  });
+    const arena = new Arena({ ...options, setup: partial(tasks.setUp, counters) });
+    await arena.enqueue(tasks.append, 'lost');
+    await kill(arena).catch(() => {});
+    return { arena, counters };
+  }
 
-  test('between tasks fails the next one', async () => {
-    const [counters, flag] = [sharedInts(2), sharedInts()];
-    const arena = makeWorker(counters);
-    await arena.enqueue(tasks.dieWhenTold, flag);
-    Atomics.store(flag, 0, 1);
-    await lanesFallTo(0, arena);
-    await expect(arena.enqueue(tasks.readLog)).rejects.toThrow(/its state with it: process\.exit\(5\)/);
+  test('fails every task until it is initialized again', async () => {
+    const { arena, counters } = await afterLoss({ lanes: 1 });
+    for (let i = 0; i < 3; i++) {
+      const error = await arena.enqueue(tasks.readLog).catch((error) => error);
+      expect(error).toBeInstanceOf(LaneLostError);
+      for (const part of [cause, 'initialize()']) expect(error.message).toContain(part);
+    }
+    await arena.initialize();
     expect([await arena.enqueue(tasks.readLog), counters[0]]).toEqual([[], 2]);
   });
 
-  test('by force is set up again', async () => {
-    const counters = sharedInts(2);
-    const arena = makeWorker(counters);
-    await expect(arena.enqueue(loop.with({ timeout: 10 }), sharedInts())).rejects.toThrow('timeout');
+  test('sets up a new one if it has the option restart', async () => {
+    const { arena, counters } = await afterLoss({ lanes: 1, restart: true });
     expect([await arena.enqueue(tasks.readLog), counters[0]]).toEqual([[], 2]);
   });
+});
+
+test('the queued tasks of an arena that loses its only lane fail, and those of one with several go on', async () => {
+  const outcomes = [1, 2].map((lanes) => {
+    const arena = new Arena({ lanes });
+    return Promise.allSettled([arena.enqueue(tasks.exit), ...times(20, () => arena.enqueue(add, 1, 2))]);
+  });
+  const [one, two] = (await Promise.all(outcomes)).map((all) => all.filter(({ value }) => value === 3).length);
+  expect([one, two]).toEqual([0, 20]);
 });
 
 describe('a stateful lane that abandons a task', () => {
@@ -214,7 +236,7 @@ describe('a stateful lane that abandons a task', () => {
     Atomics.add(gate, 0, 1);
     const { own, child } = await parent;
     end.resolve();
-    expect([child, (await neighbour) === own]).toEqual([own, false]);
+    expect([own, child]).not.toContain(await neighbour);
   });
 
   test('serves on if a neighbour needs a task from outside, and then reports the loss of its state', async () => {
@@ -225,6 +247,7 @@ describe('a stateful lane that abandons a task', () => {
     await abandon(hanging);
     await Promise.all([arena.enqueue(tasks.append, 'lost'), arena.enqueue(tasks.release, end), neighbour]);
     await expect(arena.enqueue(tasks.readLog)).rejects.toThrow('its state with it');
+    await arena.initialize();
     expect(await arena.enqueue(tasks.readLog)).toBeUndefined();
   });
 

@@ -1,6 +1,8 @@
-// A million tasks, among which lanes die and tasks are cancelled and time out. The argument is the seed.
+// A million tasks, of which random ones go wrong in every way there is. Each has to end as its own kind does, whatever
+// the others do. The argument is the seed.
 const { setImmediate } = require('node:timers/promises');
 const { Arena, init, isMain, shutdown, sleep, spawn, stats, task, wait } = require('green-arena');
+const { FAULTS, STUBBORN, commit, lookUp } = require('../tasks/faulty');
 
 const TASKS = 1_000_000;
 const IN_FLIGHT = 2000;
@@ -19,53 +21,85 @@ const sleeping = task(module, async (i, runs) => {
   await sleep(i % 3);
   return result;
 });
-const exiting = task(module, (i, runs) => process.exit(plain.fn(i, runs) % 100));
-const crashing = task(module, async (i, runs) => {
-  plain.fn(i, runs);
-  await new Promise(() =>
-    setTimeout(() => {
-      throw new Error('crash');
-    }),
-  );
+const fickle = task(module, (i, runs) => {
+  const how = ['cached', 'timer', 'wait'][i % 3];
+  return wait(spawn(lookUp, how)) === how && plain.fn(i, runs);
 });
-const endless = task(module, (i, runs) => {
-  for (plain.fn(i, runs); ;);
+
+const exiting = task(module, () => process.exit(7));
+const guardian = task(module, (i, runs) => {
+  try {
+    return wait(spawn(exiting));
+  } catch ({ name }) {
+    return name === 'LaneLostError' && plain.fn(i, runs);
+  }
 });
+const throwingLate = task(module, async (i, runs) => {
+  FAULTS.timer();
+  return plain.fn(i, runs);
+});
+// A handler would also get the errors of its neighbours.
+const faults = Object.keys(FAULTS).filter((name) => !name.includes('handler'));
+const faulty = task(module, async (i) => await commit.fn(faults[i % faults.length]));
+const endless = task(module, (i, runs, progress) => {
+  for (;;) Atomics.add(progress, 0, 1);
+});
+const manners = Object.values(STUBBORN);
+const stubborn = task(module, async (i, runs, progress) => await manners[i % manners.length].fn(progress));
 
 function makeRandom(seed) {
   return () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
 }
 
-/** With how many in a million each is picked. */
+const forced = { timeout: 2, grace: 2 };
+/** With how many in a million each is picked, and how it may end unless it is cancelled. */
 const KINDS = [
-  [exiting, 15],
-  [crashing, 15],
-  [endless.with({ timeout: 2, grace: 2 }), 15],
-  [sleeping.with({ timeout: 1 }), 20_000],
-  [sleeping, 30_000],
-  [awaiting, 30_000],
-  [forking, 100_000],
-  [plain, Infinity],
+  { task: exiting, share: 10, ends: ['LaneLostError'] },
+  { task: guardian, share: 10 },
+  { task: throwingLate, share: 10 },
+  { task: faulty, share: 60, ends: ['LaneLostError'] },
+  { task: endless.with(forced), share: 10, ends: ['TimeoutError'], isForced: true },
+  { task: stubborn.with(forced), share: 20, ends: ['TimeoutError'], isForced: true },
+  { task: stubborn.with({ grace: 2 }), share: 20, ends: ['AbortError'], isForced: true, hasSignal: true },
+  { task: sleeping.with({ timeout: 1 }), share: 5000, ends: ['right', 'TimeoutError'], isForced: true },
+  { task: fickle, share: 2000 },
+  { task: sleeping, share: 30_000 },
+  { task: awaiting, share: 30_000 },
+  { task: forking, share: 100_000 },
+  { task: plain, share: Infinity },
 ];
 
 async function main() {
   init({ workers: 3 });
   const random = makeRandom(Number(process.argv[2]));
-  const arenas = [new Arena({ maxConcurrency: 2 }), new Arena({ lanes: 1 })];
+  // The only lane of the last is lost by force, whatever else it has.
+  const arenas = [{ maxConcurrency: 2 }, { lanes: 2 }, { lanes: 1, restart: true }].map(
+    (options) => new Arena(options),
+  );
   const starts = [spawn, spawn, ...arenas.map((arena) => arena.enqueue.bind(arena))];
   const runs = new Uint8Array(new SharedArrayBuffer(TASKS));
   const settlements = new Uint8Array(TASKS);
-  const tally = { wrong: 0 };
+  const tally = {};
+  const harmed = [];
+  const stopped = [];
 
   async function runOne(i) {
     let pick = random() * 1e6;
-    const [kind] = KINDS.find(([, share]) => (pick -= share) < 0);
-    const future = starts[Math.floor(random() * starts.length)](kind, i, runs.subarray(i, i + 1));
-    if (random() < 0.02) void (random() < 0.5 ? Promise.resolve() : setImmediate()).then(() => future.cancel());
+    const { task, ends = ['right'], isForced, hasSignal } = KINDS.find(({ share }) => (pick -= share) < 0);
+    const where = Math.floor(random() * (starts.length - (isForced ? 1 : 0)));
+    const progress = isForced && new Int32Array(new SharedArrayBuffer(4));
+    const chosen = hasSignal ? task.with({ signal: AbortSignal.timeout(300) }) : task;
+    const future = starts[where](chosen, i, runs.subarray(i, i + 1), progress);
+    const isCancelled = !isForced && random() < 0.02;
+    if (isCancelled) void (random() < 0.5 ? Promise.resolve() : setImmediate()).then(() => future.cancel());
+    let detail;
     const outcome = await future.then(
       (value) => (value === expected(i) && runs[i] === 1 ? 'right' : 'wrong'),
-      (error) => error.name,
+      (error) => (detail = error).name,
     );
+    if (progress) stopped.push([progress, progress[0]]);
+    if (!ends.includes(outcome) && !(isCancelled && outcome === 'AbortError'))
+      harmed.push(`${where} ${detail ?? outcome}`);
     tally[outcome] = (tally[outcome] ?? 0) + 1;
     settlements[i]++;
   }
@@ -77,9 +111,13 @@ async function main() {
   await Promise.all(Array.from({ length: IN_FLIGHT }, feed));
   await shutdown();
   const { queued, running, waiting } = stats();
-  const notOnce = settlements.filter((count) => count !== 1).length;
-  const runTwice = runs.filter((count) => count > 1).length;
-  console.log(JSON.stringify({ ...tally, notOnce, runTwice, left: queued + running + waiting }));
+  const counts = {
+    notOnce: settlements.filter((count) => count !== 1).length,
+    runTwice: runs.filter((count) => count > 1).length,
+    wentOn: stopped.filter(([progress, last]) => progress[0] !== last).length,
+    left: queued + running + waiting,
+  };
+  console.log(JSON.stringify({ ...tally, ...counts, harmed: harmed.slice(0, 10) }));
 }
 
 if (isMain()) void main();

@@ -1,8 +1,10 @@
 // Programs whose tasks do harm, or that are harmed from outside. The first argument names one.
 const { writeSync } = require('node:fs');
 const { Arena, Completer, init, isMain, spawn, task, wait } = require('green-arena');
-const { sharedInts, times } = require('../support/schedulers');
+const { reaches, sharedInts, times } = require('../support/schedulers');
 const { count, fail, waitFor } = require('../tasks/basic');
+const { pendingUntil } = require('../tasks/endless');
+const { throwWhenTold } = require('../tasks/faulty');
 
 const deaths = {
   exit: () => process.exit(9),
@@ -52,7 +54,23 @@ function dieWhileBlocked(how) {
 /** The task gets the one slot only when this thread has blocked. */
 const block = (gate = new Completer()) => new Arena({ maxConcurrency: 1 }).execute(() => wait(spawn(announce, gate)));
 
+async function throwLate(start) {
+  const [gate, flags] = [new Completer(), sharedInts(3)];
+  const neighbour = start(pendingUntil, gate, flags, 2);
+  await reaches(flags, 1, 2);
+  const thread = await start(throwWhenTold, flags);
+  Atomics.store(flags, 0, 1);
+  await reaches(flags, 1, 1);
+  gate.resolve();
+  console.log((await neighbour) === thread);
+}
+
 const scenarios = {
+  'late error on green threads': () => throwLate(spawn, init({ workers: 1 })),
+  'late error on an arena'() {
+    const arena = new Arena({ maxConcurrency: 1 });
+    return throwLate((...args) => arena.enqueue(...args));
+  },
   ...Object.fromEntries(Object.keys(deaths).map((how) => [how, () => dieWhileBlocked(how)])),
   stack() {
     init({ resourceLimits: { stackSizeMb: 200 } });

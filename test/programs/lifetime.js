@@ -258,7 +258,7 @@ const scenarios = {
     init({ workers: 1, maxLanes: 2 });
     const never = new Channel();
     const results = await Promise.race([1, 2, 3].map(() => spawn(channels.collect, never).catch((error) => error)));
-    console.log(results.name, /maxLanes at 2/.test(results.message));
+    console.log(results.name, /maxLanes is 2/.test(results.message));
     never.close();
   },
   async 'idle lanes'() {

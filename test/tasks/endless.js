@@ -15,6 +15,12 @@ exports.loopAsync = task(module, async (progress, index) => {
   loop(progress, index);
 });
 
+/** It raises the counter to 1, and loops once that is 2. */
+exports.loopWhenTold = task(module, async (progress) => {
+  for (Atomics.store(progress, 0, 1); Atomics.load(progress, 0) === 1;) await setTimeout(1);
+  loop(progress);
+});
+
 /** It cannot report from inside the match, which would take longer than anyone lives. */
 exports.regExp = task(module, (progress, index) => {
   Atomics.add(progress, index, 1);

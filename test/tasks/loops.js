@@ -55,10 +55,10 @@ exports.writeToReceived = task(module, async (begin, end, channel) =>
 exports.writeByChild = task(module, (state) => spawn(exports.writeItemForEver, state));
 let kept;
 exports.writeToKept = task(module, () => exports.writeItemForEver.fn(kept));
-/** It ends a while after the writing has begun. */
-exports.outlastWriter = task(module, async (state) => {
+/** It ends once there have been `goal[0]` writes. */
+exports.outlastWriter = task(module, async (state, goal) => {
   kept = state;
-  while (Atomics.load(state, 0) < 150) await setTimeout(1);
+  while (Atomics.load(state, 0) < Atomics.load(goal, 0)) await setTimeout(1);
   return 'unharmed';
 });
 exports.mapHanging = task(module, async () => await parallelMap([0], hang.with({ timeout: 5, grace: 5 })));

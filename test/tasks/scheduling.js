@@ -66,10 +66,6 @@ exports.fibAsync = task(module, async (n) => {
 /** As an async function is compiled for an older target. */
 exports.plainPromise = task(module, (value) => setTimeout(1).then(() => [value, currentTask().id]));
 exports.promiseIf = task(module, (later) => (later ? setTimeout(1).then(() => currentTask().id) : 0));
-exports.promiseOnStack = task(module, (depth) =>
-  depth === 0 ? setTimeout(1) : wait(spawn(exports.promiseOnStack, depth - 1)),
-);
-
 exports.waitInAsync = task(module, async (value) => {
   await setImmediate();
   return wait(spawn(echoLater, value));
