@@ -23,7 +23,8 @@ function ours(threads, makeStart) {
     const run = makeStart(library, tasks[name]);
     return name === 'moveBack' ? (bytes) => run(library.transfer(bytes, [bytes.buffer])) : run;
   };
-  return { method };
+  const timed = (name, timeout) => (value, signal) => makeStart(library, tasks[name].with({ timeout, signal }))(value);
+  return { method, timed };
 }
 
 const contenders = {
@@ -58,17 +59,19 @@ const contenders = {
           wait(spawn(task, a, b)),
     ),
 
-  piscina(threads, tasksPerWorker, atomics = 'sync') {
+  piscina(threads, tasksPerWorker, atomics = 'sync', workersPerThread = 1) {
     const { Piscina } = require('piscina');
     const pool = new Piscina({
       filename: join(__dirname, 'work.cjs'),
-      minThreads: threads,
-      maxThreads: threads,
+      minThreads: threads * workersPerThread,
+      maxThreads: threads * workersPerThread,
       concurrentTasksPerWorker: tasksPerWorker,
       recordTiming: false,
       atomics,
     });
-    return runningOn(pool, 'moveBackByPiscina');
+    const timed = (name, timeout) => (value, signal) =>
+      pool.run(value, { name, signal: AbortSignal.any([signal, AbortSignal.timeout(timeout)]) });
+    return { ...runningOn(pool, 'moveBackByPiscina'), timed };
   },
 
   async tinypool(threads, tasksPerWorker) {
@@ -104,10 +107,10 @@ const contenders = {
   },
 };
 
-/** A name such as `piscina/64` gives the tasks that one worker may have at once, and after that any other setting. */
+/** A name such as `piscina/64` gives the tasks that one worker may have at once, and after that any other settings. */
 exports.start = (contender, threads) => {
-  const [name, tasksPerWorker, setting] = contender.split('/');
-  return contenders[name](threads, Number(tasksPerWorker ?? 1), setting);
+  const [name, tasksPerWorker, ...settings] = contender.split('/');
+  return contenders[name](threads, Number(tasksPerWorker ?? 1), ...settings);
 };
 
 exports.pools = [

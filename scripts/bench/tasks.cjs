@@ -19,6 +19,8 @@ module.exports = {
   loopFor: task(module, work.loopFor),
   deriveKey: task(module, work.deriveKey),
   readAndBurn: task(module, work.readAndBurn),
+  loopAfterAwait: task(module, work.loopAfterAwait),
+  echoAfterAwait: task(module, work.echoAfterAwait),
   nap: task(module, async (ms) => {
     await sleep(ms);
     return ms;

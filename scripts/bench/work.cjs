@@ -39,6 +39,8 @@ module.exports = {
   nap: (ms) => require('node:timers/promises').setTimeout(ms, ms),
   readAndBurn: async (units) =>
     (await require('node:fs/promises').readFile(__filename)).length > 0 ? burn(units) : -1,
+  loopAfterAwait: async (ms) => (await new Promise(setImmediate), loopFor(ms)),
+  echoAfterAwait: async (value) => (await new Promise(setImmediate), value),
   add: ([a, b]) => a + b,
   echo: (value) => value,
   serialFib,

@@ -33,3 +33,29 @@ exports['mixed work'] = {
   peers: ['piscina/1', 'piscina/2', 'piscina/64'],
   measure: async (contender, threads) => timeBatch((await start(contender, threads)).method('readAndBurn'), skewed),
 };
+
+const REQUESTS = 2000;
+const CLIENTS = 32;
+const TIMEOUT_MS = 5000;
+
+exports['timed requests'] = {
+  unit: 'ms each',
+  target: 1.2,
+  rounds: 3,
+  ours: ['green-arena'],
+  // It gives an abortable task a worker to itself, so it is also tried with more workers than threads.
+  peers: ['piscina/1', 'piscina/1/sync/2', 'piscina/1/sync/4'],
+  async measure(contender, threads) {
+    const call = (await start(contender, threads)).timed('readAndBurn', TIMEOUT_MS);
+    const serve = async (left) => {
+      const before = performance.now();
+      const client = async () => {
+        while (left-- > 0) expect(await call(2, new AbortController().signal), 2);
+      };
+      await Promise.all(Array.from({ length: CLIENTS }, client));
+      return performance.now() - before;
+    };
+    await serve(REQUESTS / 4);
+    return (await serve(REQUESTS)) / REQUESTS;
+  },
+};

@@ -44,6 +44,46 @@ const shortCalls = { unit: 'ms, p99', rounds: 3, ours: ['green-arena'] };
 exports['behind hogs'] = { ...shortCalls, target: 500, peers: oneAtATime, measure: behind('loopFor', 1000) };
 exports['behind pbkdf2Sync'] = { ...shortCalls, limit: 5, peers: ['piscina/1'], measure: behind('deriveKey', 5e6) };
 
+/** A short call of `shortMethod` takes 0, and the long ones fill the slots. */
+function amongLong(shortMethod, longMethod) {
+  return async (contender, threads) => {
+    const pool = await start(contender, threads);
+    const [short, long] = [pool.method(shortMethod), pool.method(longMethod)];
+    const add = async (a, b) => (await short(0)) + a + b;
+    const round = () =>
+      callDuring(
+        add,
+        times(threads, () => long(1000)),
+      );
+    await round();
+    return percentile99([...(await round()), ...(await round()), ...(await round())]);
+  };
+}
+
+/** Every 20th call takes 300 ms. Those ask for half as much again as one slot for each thread can give. */
+function oneFunction(method) {
+  return async (contender, threads) => {
+    const call = (await start(contender, threads)).method(method);
+    const timeCall = async (ms) => {
+      const before = performance.now();
+      expect((await call(ms)) > 0, ms > 0);
+      return ms > 0 ? [] : performance.now() - before;
+    };
+    const round = async (length) => {
+      const calls = [];
+      for (let i = 0; i < length; i++) calls.push(timeCall(await setTimeout(10 / threads, i % 20 ? 0 : 300)));
+      return (await Promise.all(calls)).flat();
+    };
+    await round(200);
+    return percentile99(await round(600));
+  };
+}
+
+const underTen = { ...shortCalls, limit: 10, peers: ['piscina/1'] };
+exports['short among long, async'] = { ...underTen, measure: amongLong('echoAfterAwait', 'loopAfterAwait') };
+exports['short among long, one function'] = { ...underTen, measure: oneFunction('loopFor') };
+exports['short among long, one async function'] = { ...underTen, measure: oneFunction('loopAfterAwait') };
+
 exports['cost to hogs'] = {
   unit: '% of their work',
   limit: 5,
