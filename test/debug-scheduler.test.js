@@ -13,6 +13,7 @@ const {
 const { sharedInts } = require('./support/schedulers');
 const { echo, echoLater, fib, waitFor, whichThread } = require('./tasks/basic');
 const { inGroup, node, relay } = require('./tasks/debug');
+const { lookUp } = require('./tasks/faulty');
 const { descend, fibAsync, occupyAsync, occupyBlocking } = require('./tasks/scheduling');
 const { awaitCompleter, move, resolve, waitForEach } = require('./tasks/waiting');
 
@@ -108,4 +109,9 @@ describe.each([undefined, 7])('with the seed %s', (seed) => {
   test('tasks go on after execute has returned', async () => {
     expect(await debug(() => spawn(fib, 8), seed)).toBe(21);
   });
+});
+
+test('a promise from a plain function on the caller of execute gets the advice to declare it async, every time', () => {
+  for (let round = 0; round < 2; round++)
+    expect(() => new DebugScheduler().execute(() => wait(spawn(lookUp, 'timer')))).toThrow('Declare it `async`');
 });

@@ -30,7 +30,7 @@ export class LimitError extends Error {
 }
 nameClass(LimitError, 'LimitError');
 
-/** The task's thread died under it: process.exit, heap limit, an uncaught exception. */
+/** The task had a stray error or called process.exit, or its thread has died under it. */
 export class LaneLostError extends Error {
   /** `'ERR_LANE_LOST'`. */
   readonly code: string = 'ERR_LANE_LOST';

@@ -25,7 +25,7 @@ export interface Future<T> extends Promise<T> {
    * A queued task never starts. A running one sees its signal abort and its waits throw; the future
    * rejects with an AbortError once it has stopped. A task started outside any task, or with `timeout`,
    * `signal` or `dedicated`, is stopped by force after `grace`, with its descendants. An async task that
-   * shares its lane is abandoned instead, so that its neighbours finish.
+   * has none of those shares its lane, and is abandoned instead, so that its neighbours finish.
    */
   cancel(reason?: unknown): void;
 }

@@ -12,7 +12,7 @@ import { Bound } from './bound';
 export interface TaskOptions {
   /** Shown in errors. Default: the function's name, else file and position. */
   name?: string;
-  /** Cancels the task with a TimeoutError this long after it starts; time in the queue is free. */
+  /** Cancels the task with a TimeoutError this long after it starts; time without a slot is free. */
   timeout?: number;
   /** Cancels the task when it aborts. */
   signal?: AbortSignal;

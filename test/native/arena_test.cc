@@ -44,6 +44,20 @@ TEST_CASE("reserved slots, limits and pauses bound what executes, and every task
   }
 }
 
+TEST_CASE("a lane that dies between admission and start gives its place back") {
+  Harness harness(1);
+  const Ref<Scheduler> arena = harness.runtime().makeArena({.maxPending = 1});
+  Function& echo = harness.define([](Thread&, int64_t value) { return value; });
+  Function& die = harness.define([&](Thread& self, int64_t) -> int64_t {
+    CHECK(self.client().admits({self.task(), nullptr, arena.get()}));
+    throw LaneDeath{};
+  });
+  Thread& owner = harness.owner();
+  CHECK(owner.wait(owner.spawn(die)).outcome == Outcome::LaneLost);
+  REQUIRE(owner.client().admits({nullptr, nullptr, arena.get()}));
+  CHECK(owner.get(owner.enqueue(*arena, echo, 7)) == 7);
+}
+
 TEST_CASE("dependencies and turns keep program order, and pass on a failure") {
   onEveryScheduler([](Harness& harness, Scheduler& scheduler) {
     constexpr int64_t kWriters = 3000;

@@ -15,7 +15,7 @@ Result exchangeOrGiveUp(Thread& self, std::vector<Case> cases, std::minstd_rand&
   const Ref<Exchange> exchange =
       cases.size() == 1 ? makeRef<Exchange>(std::move(cases[0])) : makeRef<Exchange>(std::move(cases));
   const Handle handle = self.adopt(self.client().exchange(exchange, Interest::Waits, self.task()));
-  Timers& timers = self.client().runtime().timers();
+  Timers& timers = self.runtime().timers();
   const Timers::Key timer = timers.after(random() % 4 == 0 ? Duration::zero() : 1s, [exchange] { exchange->cancel(); });
   Result result = self.wait(handle);
   timers.cancel(timer);

@@ -132,6 +132,8 @@ void Thread::runEventLoop() {
   lane_->detach();
 }
 
+Runtime& Thread::runtime() { return harness_.runtime(); }
+
 void Thread::wake() {
   const Guard guard(mutex_);
   woken_ = true;

@@ -45,6 +45,7 @@ class Thread final : public ScriptThread {
   Thread(Harness& harness, Client& client, Lane* lane) : harness_(harness), client_(client), lane_(lane) {}
 
   Client& client() { return client_; }
+  Runtime& runtime();
   Task* task() const { return task_; }
 
   Handle spawn(Function& function, int64_t argument = 0, Client::Placement placement = {}, TaskFlags flags = 0,
