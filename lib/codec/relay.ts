@@ -1,4 +1,5 @@
-// Carries parcels between threads, by way of the owner. native/lane/relay.h has the protocol.
+// Carries parcels between threads, by way of the owner. native/runtime/relay.h has the protocol.
+import { finished } from 'node:stream';
 import { MessageChannel, receiveMessageOnPort, type MessagePort, type Transferable } from 'node:worker_threads';
 import { withCode } from '../errors/classes';
 import { structuredClone } from '../host/sandbox';
@@ -58,10 +59,22 @@ export function relayParcel(lane: number, id: number): void {
   else for (const unread of letter.moving) (unread as { close?: () => unknown }).close?.();
 }
 
+function streamsOf(moved: object): object[] {
+  if (moved instanceof TransformStream) return [moved.readable, moved.writable];
+  return moved instanceof ReadableStream || moved instanceof WritableStream ? [moved] : [];
+}
+
+/** The lane goes on feeding a stream that it has moved, through a port that does not keep its event loop alive. */
+function stayFor(stream: object): void {
+  native.countStreams(1);
+  finished(stream as NodeJS.ReadableStream, () => native.countStreams(-1));
+}
+
 export function postParcel(id: number, objects: object[], toMove: object[]): void {
   const letter: Letter = { id, objects, moving: toMove as Transferable[] };
-  if (terms) terms.relay.postMessage(letter, letter.moving);
-  else kept.set(id, structuredClone(letter, { transfer: letter.moving }));
+  if (!terms) return void kept.set(id, structuredClone(letter, { transfer: letter.moving }));
+  terms.relay.postMessage(letter, letter.moving);
+  toMove.flatMap(streamsOf).forEach(stayFor);
 }
 
 function order(port: MessagePort, id: number): Letter {

@@ -26,7 +26,8 @@ import { Running, context, runInStorage, type Locals } from '../running/running'
 import { Bound } from '../task/bound';
 import { fillDependencies } from '../task/dependencies';
 import { canNestLoop, nestLoopUntil } from './nested-loop';
-import { checkHeap } from './recycling';
+import { checkHeap, forgetFailedLoad, noteLoad } from './recycling';
+import { followVariables } from './variables';
 
 export function flushFinished(): void {
   if (hasFinished()) native.finish();
@@ -35,6 +36,7 @@ export function flushFinished(): void {
 export function runBegun(): void {
   const source = functionById(begunFunctionId());
   const running = new Running(lastHandle(), lastId(), source, begunFlags(), begunPlacement());
+  followVariables();
   let args: unknown[];
   try {
     args = decodeArguments(0);
@@ -75,8 +77,8 @@ function loadAndInvoke(running: Running, args: unknown[]): void {
     fail(running, error);
   };
   whileLoading(running.source, loadFunction).then(
-    (fn) => resume(() => (running.isCancelled ? giveUp(running.abortError) : invoke(running, fn, args))),
-    (error: unknown) => resume(() => giveUp(error)),
+    (fn) => resume(() => (noteLoad(), running.isCancelled ? giveUp(running.abortError) : invoke(running, fn, args))),
+    (error: unknown) => resume(() => (forgetFailedLoad(), giveUp(error))),
   );
 }
 

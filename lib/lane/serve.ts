@@ -4,7 +4,8 @@ import { lastWake } from '../native/fields';
 import { Wake } from '../native/protocol';
 import type { Seat } from '../native/seat';
 import { deliverResults } from '../results/results';
-import { writeOutputDirectly } from './output';
+import { refuseFurtherTasks } from '../task/spawn';
+import { connectOutput } from './output';
 import { resumeLoaded, runBegun } from './run';
 import { containStrayErrors, endLane } from './stray-errors';
 
@@ -21,8 +22,13 @@ function serve(): void {
 }
 
 export function becomeLane(seat: Seat): void {
-  writeOutputDirectly();
+  connectOutput();
   containStrayErrors(seat);
   hooks.serve = serve;
+  hooks.warn = (text) => console.error(`green-arena: ${text}`);
+  hooks.beforeExit = () => {
+    refuseFurtherTasks();
+    return process.emit('beforeExit', 0);
+  };
   hooks.exit = () => endLane(0);
 }

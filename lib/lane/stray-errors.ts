@@ -1,10 +1,10 @@
 // What would end a Worker: an uncaught error, an unhandled rejection, process.exit(). On a lane it fails the task whose
-// code did it. The lane ends at once if it has no other task, and otherwise after those.
+// code did it. The lane ends after its other tasks.
 import { inspect } from 'node:util';
 import { NO_HANDLE } from '../native/addon';
 import { native } from '../native/connection';
 import { Stage, type Seat } from '../native/seat';
-import { responsibleRunning } from '../running/running';
+import { responsibleRunning, type Running } from '../running/running';
 import { flushFinished } from './run';
 
 export const endLane = process.exit.bind(process);
@@ -12,19 +12,26 @@ export const endLane = process.exit.bind(process);
 /** Unwinds the caller of process.exit() on a lane that goes on. */
 class Exit extends Error {}
 
-/** False if the lane is to end now. */
-function contain(cause: string, isError: boolean): boolean {
+function findCulprit(): Running | undefined {
   flushFinished();
   const suspect = responsibleRunning();
-  const culprit = suspect?.isLive ? suspect : undefined;
-  if (!culprit && isError)
-    console.error(`green-arena: a lane ends for an error that belongs to no running task: ${cause}`);
+  return suspect?.isLive ? suspect : undefined;
+}
+
+function contain(error: unknown): void {
+  const [culprit, cause] = [findCulprit(), `uncaught ${inspect(error)}`];
+  if (!culprit) console.error(`green-arena: a lane ends for an error that belongs to no running task: ${cause}`);
+  native.fault(culprit?.handle ?? NO_HANDLE, cause);
+}
+
+function exit(code?: Parameters<typeof endLane>[0]): never {
+  const [culprit, cause] = [findCulprit(), `process.exit(${code ?? process.exitCode ?? 0}) was called on it`];
   if (native.countTasks() > (culprit ? 1 : 0)) {
-    native.fault(culprit ? culprit.handle : NO_HANDLE, cause);
-    return true;
+    native.fault(culprit?.handle ?? NO_HANDLE, cause);
+    throw new Exit('process.exit() was called on a lane, where it ends only its own task');
   }
   native.setCauseOfDeath(cause);
-  return false;
+  return endLane(code);
 }
 
 /** As a wrapper, since a listener could be removed, would be counted, and could not catch what another one throws. */
@@ -40,7 +47,8 @@ function catchUncaught(): void {
     } catch (thrown) {
       error = thrown;
     }
-    return error instanceof Exit || contain(`uncaught ${inspect(error)}`, true) || endLane(1);
+    if (!(error instanceof Exit)) contain(error);
+    return true;
   }) as typeof process.emit;
 }
 
@@ -64,10 +72,9 @@ function rethrowInTicks(): void {
 export function containStrayErrors({ stage }: Seat): void {
   catchUncaught();
   rethrowInTicks();
-  process.exit = (code): never => {
-    const cause = `process.exit(${code ?? process.exitCode ?? 0}) was called on it`;
-    if (contain(cause, false)) throw new Exit('process.exit() was called on a lane, where it ends only its own task');
-    return endLane(code);
-  };
-  process.on('exit', () => Atomics.store(stage, 0, Stage.Ending));
+  process.exit = exit;
+  process.on('exit', () => {
+    Atomics.store(stage, 0, Stage.Ending);
+    native.noteExit();
+  });
 }

@@ -1,6 +1,5 @@
-// A Worker inherits its process's variables and Node's options, which is usually what a lane needs. But a test
-// under jest changes only a copy of the variables. And Node looks for preloads, as they do for their own
-// settings, in the current folder, which the program may have left. Then the lane runs them itself.
+// A Worker inherits Node's options, which is usually what a lane needs. But Node looks for preloads, as they do for
+// their own settings, in the current folder, which the program may have left. Then the lane runs them itself.
 import { createRequire, register } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -9,8 +8,7 @@ import { importFrom } from '../host/import-from';
 
 /** What a lane has to set up by itself. */
 export interface Environment {
-  variables: NodeJS.ProcessEnv;
-  folder?: string;
+  folder: string;
   preloads: string[];
 }
 
@@ -45,15 +43,12 @@ function forWorker(options: string[]): string[] {
   );
 }
 
-/** The owner's side. With a folder, the lane runs the preloads as from there. */
-export function describeEnvironment(folder: string | undefined): { options?: WorkerOptions; environment: Environment } {
-  const variables = { ...process.env };
-  if (folder === undefined) return { environment: { variables, preloads: [] } };
+/** The owner's side. The lane runs the preloads as from that folder. */
+export function describeEnvironment(folder: string): { options: WorkerOptions; environment: Environment } {
   const all = nodeOptions();
-  const execArgv = forWorker(all.filter((option) => !PRELOAD.test(option)));
   return {
-    options: { execArgv, env: { ...variables, NODE_OPTIONS: '' } },
-    environment: { variables, folder, preloads: all.filter((option) => PRELOAD.test(option)) },
+    options: { execArgv: forWorker(all.filter((option) => !PRELOAD.test(option))) },
+    environment: { folder, preloads: all.filter((option) => PRELOAD.test(option)) },
   };
 }
 
@@ -67,10 +62,7 @@ async function runPreloads(folder: string, preloads: string[]): Promise<void> {
 }
 
 /** The lane's side, before it loads its first module. */
-export async function adoptEnvironment({ variables, folder, preloads }: Environment): Promise<void> {
-  for (const name of Object.keys(process.env)) if (!(name in variables)) Reflect.deleteProperty(process.env, name);
-  Object.assign(process.env, variables);
-  if (folder === undefined) return;
+export async function adoptEnvironment({ folder, preloads }: Environment): Promise<void> {
   // A Worker cannot change the folder.
   const cwd = process.cwd.bind(process);
   process.cwd = () => folder;

@@ -47,14 +47,18 @@ async function hasImportHooks(): Promise<boolean> {
 export async function registerTsx({ tsconfig }: Tsx): Promise<void> {
   const inherited = await hasImportHooks();
   const { env } = process;
-  const chosen = env.TSX_TSCONFIG_PATH;
   // tsx forgives a tsconfig.json that it cannot read only if it has found it by itself.
-  if (tsconfig !== undefined && tsconfig !== nearestTsconfig(process.cwd())) env.TSX_TSCONFIG_PATH = tsconfig;
-  try {
-    if (!hasRequireHooks()) (await loadApi('cjs')).register();
-    if (!inherited) (await loadApi('esm')).register({ tsconfig: env.TSX_TSCONFIG_PATH });
-  } finally {
-    if (chosen === undefined) delete env.TSX_TSCONFIG_PATH;
-    else env.TSX_TSCONFIG_PATH = chosen;
+  const isOther = tsconfig !== undefined && tsconfig !== nearestTsconfig(process.cwd());
+  const chosen = isOther ? tsconfig : env.TSX_TSCONFIG_PATH;
+  if (!hasRequireHooks()) {
+    const api = await loadApi('cjs');
+    // It takes no option for that, and the variables themselves are those of every thread.
+    process.env = { ...env, TSX_TSCONFIG_PATH: chosen };
+    try {
+      api.register();
+    } finally {
+      process.env = env;
+    }
   }
+  if (!inherited) (await loadApi('esm')).register({ tsconfig: chosen });
 }

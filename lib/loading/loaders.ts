@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import type { ModuleAddress } from '../host/module-ref';
 import { isDependency, isTypeScript, readSource } from '../host/source-files';
-import { isJest, isTestRunner } from '../host/test-runner';
+import { isTestRunner } from '../host/test-runner';
 import type * as LoadersModule from '../loaders';
 import { seat } from '../native/seat';
 
@@ -48,7 +48,7 @@ export function environmentOfLane(): Partial<ReturnType<typeof LoadersModule.des
   // With a preload, Node applies --input-type to the Worker's file and refuses it.
   const isText = process.execArgv.some((word) => word.startsWith('--input-type'));
   const runsPreloads = (isText || currentFolder() !== startFolder) && hasPreloads();
-  return runsPreloads || isJest ? loaders().describeEnvironment(runsPreloads ? startFolder : undefined) : {};
+  return runsPreloads ? loaders().describeEnvironment(startFolder) : {};
 }
 
 let environmentAdopted: Promise<void> | undefined;

@@ -15,6 +15,9 @@ const NEEDS_HOOK = ['MODULE_NOT_FOUND', 'ERR_MODULE_NOT_FOUND', 'ERR_UNKNOWN_FIL
 
 const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException | undefined)?.code ?? '';
 
+let importHasFailed = false;
+export const hasFailedImport = (): boolean => importHasFailed;
+
 /** The exports are wrapped, since a module that exports `then` would be taken for a promise. */
 async function loadModule(address: Address): Promise<[Exports]> {
   const { file, url, commonJs } = address.module;
@@ -29,7 +32,12 @@ async function loadModule(address: Address): Promise<[Exports]> {
       if (!NEEDS_IMPORT.includes(codeOf(error))) throw error;
     }
   }
-  return [await importFrom(file, specifier ?? url)];
+  try {
+    return [await importFrom(file, specifier ?? url)];
+  } catch (error) {
+    importHasFailed = true;
+    throw error;
+  }
 }
 
 /** A module that has declared a task did load on the calling thread, so the difference is the cause. */

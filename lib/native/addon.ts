@@ -1,4 +1,5 @@
 import { loadAddon } from './binary';
+import type { Route } from './board';
 import type { Access, AttachmentKind, CaseKind, Hold, Outcome, Priority, Trait, Wake } from './protocol';
 import type { Stats, Topology } from './reports';
 
@@ -198,7 +199,11 @@ interface OwnerCalls {
   }): boolean;
   shutDown(timeout: number | undefined): Handle;
   failToStart(index: number, cause: string): void;
-  prepareForExit(): void;
+  beginExit(inHaste: boolean): void;
+  /** False if it has returned early, since there is a printout. */
+  awaitExit(): boolean;
+  takePrintout(): { route: Route; bytes: Buffer }[];
+  setEnvironment(json: string): void;
   /** `collect`, which also says whether there are failures to take. */
   readonly serveOwner: () => void;
   takeFailures(exiting: boolean): Handle[];
@@ -209,7 +214,15 @@ interface LaneCalls {
   hold(hold: Hold): void;
   /** The lane belongs to one arena. */
   isResident(): boolean;
+  /** And it is that arena's only one. */
+  isSingleLane(): boolean;
   wearOut(): void;
+  /** An arena loses nothing with this lane. */
+  forgetState(): void;
+  countStreams(change: number): void;
+  noteExit(): void;
+  environment(): string;
+  print(route: number, bytes: Buffer): void;
   /** Blocks until the owner has posted it. False if the thread is being terminated. */
   orderParcel(id: number): boolean;
   /** Returns 0 or an errno. */
@@ -246,6 +259,8 @@ export interface Hooks {
   /** `lane` is -1 if the parcel is to be thrown away. */
   relay: (lane: number, parcel: number) => void;
   warn: (text: string) => void;
+  /** False if there is no listener. */
+  beforeExit: () => boolean;
   exit: () => void;
 }
 

@@ -13,6 +13,7 @@ const forwarders = severable<Hooks>({
   terminateLane: (index) => hooks.terminateLane?.(index),
   relay: (lane, parcel) => hooks.relay?.(lane, parcel),
   warn: (text) => hooks.warn?.(text),
+  beforeExit: () => hooks.beforeExit?.() ?? false,
   exit: () => hooks.exit?.(),
 });
 const mailbox = inHost({ words, reals, outgoing, incoming });

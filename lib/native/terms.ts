@@ -6,6 +6,7 @@ import { seat } from './seat';
 export interface Terms {
   relay: MessagePort;
   recycleAbove: number | undefined;
+  board: Int32Array;
 }
 
 export interface TermsData {

@@ -41,6 +41,13 @@ export interface Recipient {
 const recipients: (Recipient | undefined)[] = [];
 let deferred: (() => void)[] = [];
 
+let onDelivery: (() => void) | undefined;
+
+/** The callback runs before any code of the user's can see those results. */
+export function afterEachDelivery(callback: () => void): void {
+  onDelivery = callback;
+}
+
 export function expectResult(handle: Handle, recipient: Recipient | undefined): void {
   recipients[handle] = recipient;
 }
@@ -133,6 +140,7 @@ export function deliverResults(): boolean {
     recipients[handle] = undefined;
     if (recipient) deliver(recipient, record);
   }
+  onDelivery?.();
   return end > 0;
 }
 

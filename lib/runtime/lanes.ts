@@ -1,13 +1,16 @@
 // The owner's side of starting a lane.
 import { inspect } from 'node:util';
-import { Worker, type ResourceLimits } from 'node:worker_threads';
+import { SHARE_ENV, Worker, type ResourceLimits, type WorkerOptions } from 'node:worker_threads';
 import { openRelay } from '../codec/relay';
+import { host } from '../host/sandbox';
 import { environmentOfLane } from '../loading/loaders';
 import { addon } from '../native/addon';
 import { addonPath } from '../native/binary';
+import { board } from '../native/board';
 import { native } from '../native/connection';
 import { Stage, type LaneData } from '../native/seat';
 import type { TermsData } from '../native/terms';
+import { publishToNewLane } from './program';
 
 const MEBIBYTE = 2 ** 20;
 /** For Node's own frames below the first task, and the margin that it keeps. */
@@ -40,20 +43,33 @@ export async function joinEndedLanes(): Promise<void> {
   await Promise.all(ending.map(([worker]) => worker.terminate()));
 }
 
+/** Node would add NODE_OPTIONS to options that are given, which have those already, without their preloads. */
+function makeWorker(options: WorkerOptions): Worker {
+  const { env } = host.process;
+  const hidden = options.execArgv && env.NODE_OPTIONS;
+  if (hidden) env.NODE_OPTIONS = '';
+  try {
+    return new Worker(__filename, options);
+  } finally {
+    if (hidden) env.NODE_OPTIONS = hidden;
+  }
+}
+
 export function startLane(index: number): void {
   const stage = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   const { options, environment } = environmentOfLane();
   const relay = openRelay(index);
   const workerData: LaneData & TermsData = {
-    greenArenaTerms: { relay: relay.port, recycleAbove: limits.recycleAbove },
+    greenArenaTerms: { relay: relay.port, recycleAbove: limits.recycleAbove, board },
     greenArenaSeat: { library: __filename, addon: addonPath, runtime: native.key, index, stage, environment },
   };
   const onEnd = (cause: string): void => {
     if ((Atomics.exchange(stage, 0, Stage.Ending) as Stage) === Stage.Starting) native.failToStart(index, cause);
   };
   try {
-    const worker = new Worker(__filename, {
+    const worker = makeWorker({
       ...options,
+      env: SHARE_ENV,
       workerData,
       transferList: [relay.port],
       argv: process.argv.slice(2),
@@ -76,4 +92,5 @@ export function startLane(index: number): void {
   } catch (error) {
     onEnd(inspect(error));
   }
+  publishToNewLane();
 }

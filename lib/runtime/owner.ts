@@ -6,6 +6,7 @@ import { endWithTestFile } from '../host/sandbox';
 import { hooks, native } from '../native/connection';
 import { hasFailureNotice } from '../native/fields';
 import { collectResults, deliverResults } from '../results/results';
+import { endLanesAtExit } from './exit';
 import { startLane, terminateLane } from './lanes';
 import { shutdown } from './runtime';
 
@@ -37,5 +38,5 @@ export function becomeOwner(): void {
   hooks.relay = relayParcel;
   hooks.warn = (text) => process.emitWarning(text, { code: 'GREEN_ARENA_SHORT_OF_LANES' });
   process.on('beforeExit', () => rejectUnobserved(true));
-  process.on('exit', () => native.prepareForExit());
+  endLanesAtExit();
 }

@@ -8,9 +8,11 @@ import { NO_HANDLE, type Handle } from '../native/addon';
 import { native } from '../native/connection';
 import { lastHandle, setDestination, setStarter, setTask } from '../native/fields';
 import { Destination, TaskFlag } from '../native/protocol';
+import { seat } from '../native/seat';
 import { recordOrigin } from '../results/origin';
 import { currentRunning, starterHandle } from '../running/running';
 import { currentLocals } from '../running/task-local';
+import { publishProgram } from '../runtime/program';
 import { ensureStarted } from '../runtime/runtime';
 import { Dependencies, hasFutures } from './dependencies';
 import { definitionOf, type Args, type Task, type TaskDefinition, type TaskOptions } from './task';
@@ -38,6 +40,20 @@ export function checkAdmission(name: string, scheduler: Handle, group: Handle): 
   if (!native.admits()) throw refusal(name);
 }
 
+let isEnding = false;
+
+/** @internal The lane that ran such a task would do the same at its own end, and so on for ever. */
+export function refuseFurtherTasks(): void {
+  isEnding = true;
+}
+
+function checkLaneMayStart({ source }: TaskDefinition): void {
+  checkIsNotLoading(source);
+  if (!isEnding) return;
+  const message = `Task "${source.name}" was started on a lane that is ending. Call its function, \`.fn\`, there instead`;
+  throw withCode(new Error(message), 'ERR_LANE_ENDING');
+}
+
 function stageDetails({ name, timeout, grace, signal }: TaskOptions, aborted: boolean): void {
   if (name !== undefined) native.nameNextTask(name);
   if ((timeout ?? grace ?? signal) !== undefined) native.limitNextTask(timeout, grace, signal && idOfSignal(signal));
@@ -52,7 +68,8 @@ function submit<R>(
   dependencies?: Dependencies,
 ): NativeFuture<R> {
   const functionId = task.source.ensureId();
-  checkIsNotLoading(task.source);
+  if (seat) checkLaneMayStart(task);
+  else publishProgram();
   ensureStarted();
   const deferred = scheduler === (Destination.Deferred as Handle);
   const inherited = currentLocals();

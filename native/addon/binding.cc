@@ -67,6 +67,7 @@ Napi::Object Binding::create(Napi::Env env, std::shared_ptr<Runtime> runtime, Se
     self->cases_.clear();
     self->received_.clear();
     self->client_.detach();
+    if (self->lane_) self->thread_.adoptOrphans();
     self->thread_.close([self, hook] {
       std::unique_ptr<Binding>(self).reset();
       BackingStore::onThreadEnd();

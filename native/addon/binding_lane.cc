@@ -27,7 +27,10 @@ void Binding::exportRunning(Napi::Object exports) {
 void Binding::exportLane(Napi::Object exports) {
   exportCall(exports, "hold", [this](Arguments info) { lane_->setHold(static_cast<Hold>(toInt(info[0]))); });
   exportCall(exports, "isResident", [this](Arguments info) { return boolean(info, lane_->seat().isResident()); });
+  exportCall(exports, "isSingleLane",
+             [this](Arguments info) { return boolean(info, lane_->retirement().isSingleLane()); });
   exportCall(exports, "wearOut", [this](Arguments) { lane_->retirement().wearOut(); });
+  exportCall(exports, "forgetState", [this](Arguments) { lane_->retirement().forgetState(); });
   exportCall(exports, "orderParcel", [this](Arguments info) {
     return boolean(info, lane_->orderParcel(static_cast<uint64_t>(toDouble(info[0]))));
   });
@@ -50,6 +53,15 @@ void Binding::exportLane(Napi::Object exports) {
   exportCall(exports, "isLive",
              [this](Arguments info) { return boolean(info, lane_->retirement().isLive(toInt(info[0]))); });
   exportCall(exports, "fault", [this](Arguments info) { lane_->fault(toInt(info[0]), toText(info[1])); });
+  exportCall(exports, "noteExit", [this](Arguments) {
+    if (!runtime_->isExiting()) thread_.noteChildProcesses();
+  });
+  exportCall(exports, "countStreams", [this](Arguments info) { lane_->ending().countStreams(toInt(info[0])); });
+  exportCall(exports, "environment", [this](Arguments info) { return text(info, runtime_->owner().environment()); });
+  exportCall(exports, "print", [this](Arguments info) {
+    const auto bytes = info[1].As<Napi::Buffer<char>>();
+    lane_->print({toInt(info[0]), std::string(bytes.Data(), bytes.Length())});
+  });
   exportCall(exports, "setCauseOfDeath", [this](Arguments info) { client_.setCauseOfDeath(toText(info[0])); });
 }
 

@@ -29,7 +29,17 @@ void Binding::exportOwner(Napi::Object exports) {
     LanePool& pool = runtime_->pool();
     pool.failToStart(pool.seats().at(static_cast<size_t>(toInt(info[0]))), toText(info[1]));
   });
-  exportCall(exports, "prepareForExit", [this](Arguments) { runtime_->prepareForExit(); });
+  exportCall(exports, "beginExit", [this](Arguments info) { runtime_->owner().beginExit(info[0].ToBoolean()); });
+  exportCall(exports, "awaitExit", [this](Arguments info) { return boolean(info, runtime_->owner().awaitExit()); });
+  exportCall(exports, "setEnvironment", [this](Arguments info) { runtime_->owner().setEnvironment(toText(info[0])); });
+  exportCall(exports, "takePrintout", [this](Arguments info) {
+    return array(info, runtime_->owner().takePrintout(), [&](const Printout::Piece& piece) {
+      auto pair = Napi::Object::New(info.Env());
+      pair["route"] = piece.route;
+      pair["bytes"] = Napi::Buffer<char>::Copy(info.Env(), piece.bytes.data(), piece.bytes.size());
+      return pair;
+    });
+  });
   // Each comes back as a new future that has failed in the same way.
   exportCall(exports, "takeFailures", [this](Arguments info) {
     return array(info, runtime_->failures().take(info[0].ToBoolean()), [&](const Ref<Future>& failure) {

@@ -32,6 +32,7 @@ NodeThread::NodeThread(Napi::Env env, Client& client, Napi::Object hooks, Signal
       terminateLane_(hook(hooks, "terminateLane")),
       relay_(hook(hooks, "relay")),
       warn_(hook(hooks, "warn")),
+      beforeExit_(hook(hooks, "beforeExit")),
       exit_(hook(hooks, "exit")),
       signals_(signals),
       isolate_(v8Calls().currentIsolate()) {
@@ -124,6 +125,8 @@ bool NodeThread::expectsEvents() {
   return alive;
 }
 
+bool NodeThread::hasChildProcess() { return !childProcessesOf(*loop_, true).empty(); }
+
 // Node-API refuses whatever could run JavaScript once the thread has been told to stop.
 bool NodeThread::isStopping() {
   const Napi::HandleScope scope(env_);
@@ -140,14 +143,20 @@ void NodeThread::callWithIndex(const Napi::FunctionReference& hook, int index, u
   napi_call_function(env_, env_.Undefined(), hook.Value(), arguments.size(), arguments.data(), nullptr);
 }
 
-void NodeThread::callFromEventLoop(const Napi::FunctionReference& hook) {
+bool NodeThread::callFromEventLoop(const Napi::FunctionReference& hook) {
   const Napi::HandleScope scope(env_);
   napi_value function = hook.Value();
   const CallbackScope callback(isolate_, function);
-  if (napi_call_function(env_, function, function, 0, nullptr, nullptr) == napi_ok) return;
+  napi_value result = nullptr;
+  if (napi_call_function(env_, function, function, 0, nullptr, &result) == napi_ok) {
+    bool isTrue = false;
+    napi_get_value_bool(env_, result, &isTrue);
+    return isTrue;
+  }
   napi_value error = nullptr;
   napi_get_and_clear_last_exception(env_, &error);
   if (!isStopping()) napi_fatal_exception(env_, error);
+  return false;
 }
 
 }  // namespace ga

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <functional>
 
+#include "addon/orphans.h"
 #include "addon/signal_catch.h"
 #include "client/client.h"
 #include "client/script_thread.h"
@@ -15,7 +16,7 @@ namespace ga {
 /// Ties a client to the event loop of the Node thread that creates this.
 class NodeThread final : public ScriptThread {
  public:
-  /// `hooks` has the functions `serve`, `startLane`, `terminateLane`, `relay`, `warn` and `exit`.
+  /// `hooks` has the functions `serve`, `startLane`, `terminateLane`, `relay`, `warn`, `beforeExit` and `exit`.
   NodeThread(Napi::Env env, Client& client, Napi::Object hooks, SignalCatch signals);
   NodeThread(const NodeThread&) = delete;
   NodeThread& operator=(const NodeThread&) = delete;
@@ -24,12 +25,17 @@ class NodeThread final : public ScriptThread {
   /// Closes the loop's handles. This object may be destroyed in `onClosed`, and not before.
   void close(std::function<void()> onClosed);
 
+  /// For a lane whose thread is ending.
+  void adoptOrphans() { orphans_.adopt(); }
+
   void wake() override { uv_async_send(&wakeUp_); }
   void interrupt() override;
   int timeout() override;
   bool poll(int timeoutMs) override;
   void keepAlive(bool alive) override;
   bool expectsEvents() override;
+  bool hasRequests() override { return loop_->active_reqs.count > 0; }
+  bool hasChildProcess() override;
   void serve() override { callFromEventLoop(serve_); }
   /// Only from JavaScript that the event loop has called.
   bool canNestLoop();
@@ -41,12 +47,15 @@ class NodeThread final : public ScriptThread {
   void terminateLane(int index) override { callWithIndex(terminateLane_, index); }
   void relay(uint64_t parcel, int lane) override { callWithIndex(relay_, lane, parcel); }
   void warn(const std::string& text) override;
+  bool emitBeforeExit() override { return callFromEventLoop(beforeExit_); }
+  void noteChildProcesses() override { orphans_.note(*loop_); }
   void exit() override { callFromEventLoop(exit_); }
 
  private:
   void beforePoll();
   void callWithIndex(const Napi::FunctionReference& hook, int index, uint64_t detail = 0);
-  void callFromEventLoop(const Napi::FunctionReference& hook);
+  /// True if it returns that.
+  bool callFromEventLoop(const Napi::FunctionReference& hook);
 
   Napi::Env env_;
   Client& client_;
@@ -55,7 +64,9 @@ class NodeThread final : public ScriptThread {
   Napi::FunctionReference terminateLane_;
   Napi::FunctionReference relay_;
   Napi::FunctionReference warn_;
+  Napi::FunctionReference beforeExit_;
   Napi::FunctionReference exit_;
+  Orphans orphans_;
   SignalCatch signals_;
   void* const isolate_;
   std::atomic<bool> interruptPending_{false};

@@ -166,6 +166,8 @@ class Client : protected Blocking::Host {
   virtual bool linger(Future& future, Task* waiter, Help help, Wake& wake) = 0;
   virtual TaskQueue* queueFor(const Scheduler& /*scheduler*/) { return nullptr; }
   virtual void onExpecting() {}
+  /// JavaScript has something to do before the thread sleeps, other than results.
+  virtual bool hasNotice() const { return false; }
   /// It settles only after its children, and no task may begin meanwhile.
   virtual void onSetupThrown(const Result& /*result*/) {}
 

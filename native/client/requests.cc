@@ -55,7 +55,7 @@ Wake Client::waitSlow(Future& future, Task* waiter, Help help) {
   if (!future.isAddressedTo(inbox))
     return refuseWait("its result goes to no inbox of this thread, so nothing would wake it");
   inbox.clearAlert();
-  if (inbox.hasMail() || (waiter && waiter->isCancelledBeforeSleep())) return Wake::Done;
+  if (inbox.hasMail() || hasNotice() || (waiter && waiter->isCancelledBeforeSleep())) return Wake::Done;
   Director* const director = directorFor(waiter);
   if (!director) {
     if (waiter) waiter->function().learn(Trait::TiesUpLane);

@@ -20,6 +20,10 @@ class ScriptThread {
   virtual void keepAlive(bool alive) = 0;
   /// The event loop has timers or I/O of the user's.
   virtual bool expectsEvents() = 0;
+  /// It has begun an operation that ends by itself, such as a write.
+  virtual bool hasRequests() { return false; }
+  /// One that keeps the event loop alive.
+  virtual bool hasChildProcess() { return false; }
 
   /// Has JavaScript collect its results and, on a lane, run tasks. Then runs its microtasks.
   virtual void serve() = 0;
@@ -32,13 +36,20 @@ class ScriptThread {
   virtual void catchSignals(bool /*catching*/) {}
   virtual bool hasCaughtSignal() { return false; }
 
+  virtual void warn(const std::string& /*text*/) {}
+
   /// The owner only.
   virtual void startLane(int index) = 0;
   virtual void terminateLane(int index) = 0;
-  virtual void warn(const std::string& /*text*/) {}
   /// Posts a parcel to a lane, or throws it away if that is Relay::kNobody.
   virtual void relay(uint64_t /*parcel*/, int /*lane*/) {}
-  /// A lane only. Ends the thread, whatever its event loop still has to do.
+
+  // A lane only.
+  /// False if there is no listener.
+  virtual bool emitBeforeExit() { return false; }
+  /// Before the thread is terminated.
+  virtual void noteChildProcesses() {}
+  /// Ends the thread, whatever its event loop still has to do.
   virtual void exit() = 0;
 
  protected:

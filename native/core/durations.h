@@ -77,6 +77,24 @@ inline constexpr Duration kAbortAgain = 100ms;
 /// It gives up after this long: a task in a native call cannot be stopped, and a grace may have any length.
 inline constexpr Duration kLongestAbort = 3s;
 
+// A lane's end.
+
+/// It waits this long for timers, child processes and busy sockets. Any more would be felt at every exit of a program
+/// that has an interval.
+inline constexpr Duration kEndingPatience = 1s;
+/// The same for one that is being recycled, which keeps nobody waiting.
+inline constexpr Duration kWornPatience = 10s;
+/// A socket that has had no event for this long is taken to have been left open.
+inline constexpr Duration kEndingQuiet = 100ms;
+/// Requests that are still in flight after this long will probably never end.
+inline constexpr Duration kLongestEnding = 20s;
+/// The same at process.exit(), after a shutdown's timeout, and while cancelled code is going on.
+inline constexpr Duration kHastyEnding = 1s;
+/// After either, time for the listeners of `exit`.
+inline constexpr Duration kExitListenerTime = 500ms;
+/// Between two looks at the child processes of lanes that have gone.
+inline constexpr Duration kOrphanCheck = 250ms;
+
 // The monitor.
 
 /// Between two looks while tasks are queued.

@@ -26,6 +26,7 @@ void Lane::attach(ScriptThread& thread) {
 void Lane::detach() {
   slot_.endStretch();
   place_.leave();
+  ending_.stopWatching();
   retirement_.end(causeOfDeath());
   Client::detach();
   if (slot_) {
@@ -37,6 +38,7 @@ void Lane::detach() {
   }
   seat_.function.store(nullptr);
   seat_.isBuried.store(false);
+  seat_.hasTasks.store(false);
   pool_.depart(seat_);
 }
 
@@ -141,6 +143,7 @@ void Lane::endChore() {
                      (!onWaitingStack && (!function.isBrief() || function.tendsToOverrun() || function.computes()));
   addRunning(task, onWaitingStack, timed ? slot_.readClock() : kNever);
   seat_.executing.store(true, std::memory_order_relaxed);  // Relaxed: only statistics read it.
+  seat_.hasTasks.store(true, std::memory_order_relaxed);   // Relaxed: its reader looks again and again.
   if (track_.isOn()) track_.show(task, true);
 }
 
@@ -160,6 +163,7 @@ void Lane::endChore() {
     othersQueuedSince_ = kNever;
     hasSteppedAside_ = false;
     seat_.executing.store(false, std::memory_order_relaxed);
+    seat_.hasTasks.store(false, std::memory_order_relaxed);
     if (std::exchange(hasBeenTied_, false)) pool_.supply().hasRelief.store(true);
   }
   if (visit_.isChore(task)) endChore();
@@ -211,7 +215,9 @@ void Lane::attend() {
     const bool endsAnyway = role() == Role::Idle || role() == Role::Leaving;
     if (!endsAnyway && running_.empty() && runtime_.owner().hasOnlyLanesLeft())
       retirement_.halt("shutdown() timed out");
+    ending_.hurry();
   }
+  if (ending_.isStuck()) retirement_.halt("it did not end in time");
   retirement_.attend();
 }
 
@@ -225,6 +231,13 @@ bool Lane::orderParcel(uint64_t parcel) {
   seat_.postedParcel.store(0);
   runtime_.owner().relay().order({parcel, seat_.index});
   return blocking_.until([&] { return seat_.postedParcel.load() == parcel; });
+}
+
+void Lane::print(Printout::Piece piece) {
+  Owner& owner = runtime_.owner();
+  owner.printout().add(std::move(piece));
+  owner.address().inbox.alert();
+  if (owner.printout().isFull()) blocking_.until([&] { return !owner.printout().isFull(); });
 }
 
 void Lane::setOnLongTask(bool onLongTask) {

@@ -4,11 +4,13 @@
 #include "debug/place_in_line.h"
 #include "lane/async_window.h"
 #include "lane/blame.h"
+#include "lane/ending.h"
 #include "lane/picker.h"
 #include "lane/retirement.h"
 #include "lane/slot_hold.h"
 #include "lane/track.h"
 #include "lane/visit.h"
+#include "runtime/printout.h"
 
 namespace ga {
 
@@ -42,6 +44,7 @@ class Lane final : public Client {
 
   Seat& seat() { return seat_; }
   Retirement& retirement() { return retirement_; }
+  Ending& ending() { return ending_; }
   /// It may have other tasks pending.
   bool isSharing() const { return role() == Role::Sharing || running_.size() > 1; }
   void setHold(Hold hold);
@@ -56,6 +59,8 @@ class Lane final : public Client {
   }
   /// Blocks until the owner has posted it. False if the thread is terminated first.
   bool orderParcel(uint64_t parcel);
+  /// Blocks while the owner has much to print already.
+  void print(Printout::Piece piece);
 
   /// Bytes of stack that the thread has, and that a task can count on when it runs on a waiter's.
   static constexpr ptrdiff_t kStackSize = ptrdiff_t{32} * 1024 * 1024;
@@ -104,7 +109,8 @@ class Lane final : public Client {
   /// False if the lane first has observers to run.
   bool leaveScheduler();
   void sleepIdle();
-  void sleepWithTasks();
+  void sleepWhileLeaving();
+  void sleepWithTasks(Duration limit = kForever);
 
   // Waiting: lane_wait.cc.
   bool linger(Future& future, Task* waiter, Help help, Wake& wake) override;
@@ -126,6 +132,7 @@ class Lane final : public Client {
   Blame blame_;
   SlotHold slot_;
   Retirement retirement_{runtime_, seat_, *this, running_};
+  Ending ending_{runtime_, seat_, *this};
   Track track_{seat_, running_};
   PlaceInLine place_{address_};
   AsyncWindow window_;

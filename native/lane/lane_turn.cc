@@ -28,12 +28,12 @@ bool Lane::turn() {
   if (role() == Role::Away) pool_.setRole(seat_, Role::Idle);
   serveScheduler();
   if (!slot_) {
-    sleepIdle();
+    if (role() != Role::Leaving) sleepIdle();
     // A callback may take any time, so the lane cannot be counted on while its loop runs them.
     while (!slot_ && !isStopping() && role() != Role::Leaving && !pool_.goAway(seat_)) serveScheduler();
     if (role() == Role::Away && address_.inbox.hasMail()) thread().serve();
   }
-  if (role() == Role::Leaving) thread().exit();
+  if (role() == Role::Leaving && !isStopping()) sleepWhileLeaving();
   return false;
 }
 
@@ -75,6 +75,11 @@ void Lane::serveSlice() {
       continue;
     }
     yieldFloor();
+    if (retirement_.hasOnlyAbandoned()) {
+      const Duration limit = ending_.advance(retirement_.causeOfEnding());
+      if (!thread().isStopping()) sleepWithTasks(limit);
+      return;
+    }
     if (!running_.empty() && thread().timeout() == 0) break;
     if (spinForWork()) {
       if (place_.hasMailToServe() || seesWork()) continue;
@@ -199,7 +204,8 @@ void Lane::sleepIdle() {
   const bool stays = handles_.expected() > 0 || (home && home->crew.extraLanes.load() == 0);
   const Duration left = stays ? kForever : idleSince_ + pool_.idleTimeout() - Clock::now();
   if (left <= Duration::zero() || retirement_.hasBegun()) {
-    if (!pool_.leaveIfUnneeded(seat_)) idleSince_ = Clock::now() + kSpareCheck;
+    const bool isIdle = retirement_.hasBegun() || !ending_.hasLiveHandles();
+    if (!isIdle || !pool_.leaveIfUnneeded(seat_)) idleSince_ = Clock::now() + kSpareCheck;
     return;
   }
   address_.doorbell.arm(Doorbell::State::InEventLoop);
@@ -208,7 +214,16 @@ void Lane::sleepIdle() {
   address_.doorbell.disarm();
 }
 
-void Lane::sleepWithTasks() {
+void Lane::sleepWhileLeaving() {
+  if (address_.inbox.hasMail()) thread().serve();
+  const Duration limit = ending_.advance(retirement_.causeOfEnding());
+  address_.doorbell.arm(Doorbell::State::InEventLoop);
+  const bool maySleep = !address_.inbox.hasMail() && !address_.isSummoned();
+  if (maySleep && thread().poll(soonerTimeout(thread().timeout(), limit))) ending_.noteEvent();
+  address_.doorbell.disarm();
+}
+
+void Lane::sleepWithTasks(Duration limit) {
   Scheduler& current = scheduler();
   const bool isOpen = takesAsync() && hold_ == Hold::None && !visit_.isInChore() && intake() != Intake::Nothing;
   slot_.giveBack();
@@ -216,10 +231,10 @@ void Lane::sleepWithTasks() {
   const Time start = Clock::now();
   const bool expectsOnlyTasks = handles_.expected() > 0 && handles_.expected() == handles_.keepingAlive();
   seat_.waitsFor.store(expectsOnlyTasks ? WaitsFor::Tasks : WaitsFor::Anything);
-  const bool isHelpless =
-      hold_ != Hold::Loading && !thread().expectsEvents() && !(isOpen && picker_.asyncWork(current) > 0);
+  const bool isHelpless = hold_ != Hold::Loading && limit == kForever && !thread().expectsEvents() &&
+                          !(isOpen && picker_.asyncWork(current) > 0);
   address_.doorbell.arm(Doorbell::State::InEventLoop, isHelpless);
-  int timeout = thread().timeout();
+  int timeout = limit == kForever ? thread().timeout() : soonerTimeout(thread().timeout(), limit);
   // Listening first and looking second, as a submitter pushes first and looks for listeners second.
   if (isOpen && !picker_.isHost()) {
     current.crew.listening.fetch_add(1);

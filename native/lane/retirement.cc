@@ -19,6 +19,12 @@ Retirement::Intake Retirement::intakeWhileRetiring() const {
   return stage_ == Stage::Faulted && seat_.home.load()->keepsState() ? Intake::Children : Intake::Anything;
 }
 
+Ending::Cause Retirement::causeOfEnding() const {
+  using enum Ending::Cause;
+  if (stage_ == Stage::None) return Unneeded;
+  return stage_ == Stage::Worn ? Worn : stage_ == Stage::Faulted ? Faulted : Abandoning;
+}
+
 void Retirement::loseState(const std::string& cause) {
   Scheduler* const home = seat_.home.load();
   if (std::exchange(hasState_, false) && home && home->keepsState()) home->loseState(cause);
@@ -27,7 +33,10 @@ void Retirement::loseState(const std::string& cause) {
 void Retirement::fault(Handle culprit, const std::string& cause) {
   advance(Stage::Faulted);
   loseState(cause);
-  if (culprit != kNoHandle) abandon(culprit, {Outcome::LaneLost, Message::ofText(cause)});
+  if (culprit == kNoHandle) return;
+  abandon(culprit, {Outcome::LaneLost, Message::ofText(cause)});
+  if (lastTurn_ == kNever) lastTurn_ = Clock::now();
+  checkTurning();
 }
 
 void Retirement::abandon(Handle handle, const Result& result) {
@@ -54,7 +63,7 @@ void Retirement::onTurn() {
     for (const Handle handle : std::exchange(standIns_, {})) running_.remove(handle).task->end({});
   }
   if (stage_ == Stage::Abandoning && abandoned_ == 0 && isSingleLane()) stage_ = Stage::None;
-  if (abandoned_ > 0 && countLive() == standIns_.size())
+  if (abandoned_ > 0 && !standIns_.empty() && countLive() == standIns_.size())
     halt("it was stopped by force, with a task that went on after its end");
 }
 
@@ -110,7 +119,7 @@ void Retirement::checkTurning() {
   if (lastTurn_ == kNever) return;
   const Duration left = lastTurn_ + kLongestAbandonedRun - Clock::now();
   if (left <= Duration::zero()) {
-    halt("a task on it was cancelled, and its event loop did not turn for " +
+    halt("a task on it went on after it was cancelled or had failed, and its event loop did not turn for " +
          std::to_string(kLongestAbandonedRun / 1ms) + " ms. Stop such a task with a timeout or a signal, not cancel()");
     return;
   }
@@ -122,6 +131,7 @@ void Retirement::halt(const std::string& cause) {
   if (stage_ == Stage::Halting) return;
   advance(Stage::Halting);
   client_.setCauseOfDeath(cause);
+  client_.blocking().thread().noteChildProcesses();
   runtime_.owner().orders().terminate(seat_.index);
   client_.blocking().until([this] { return seat_.terminated.load(); });
   client_.blocking().noteStopping();

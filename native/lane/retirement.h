@@ -5,7 +5,7 @@
 // JavaScript can be stopped only with its whole thread. So a lane that has only forced tasks halts, and has the owner
 // terminate it. A timeout or a signal forces all the tasks of a fate, and a lane has no others, so it only has to wait
 // until each has been marked. `cancel()` and a stray error hit one task of several. That one is abandoned: it counts
-// as ended, whatever its code goes on to do. The lane then takes no further task, and halts after the last.
+// as ended, whatever its code goes on to do. The lane then takes no further task, and ends after the last.
 //
 // A task that a timeout or a signal has stopped may end by itself and leave callbacks behind. A stand-in then keeps its
 // future from rejecting until the lane's event loop has run dry, or the grace is over and the lane has gone.
@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "client/client.h"
+#include "lane/ending.h"
 #include "pool/seat.h"
 
 namespace ga {
@@ -37,6 +38,9 @@ class Retirement {
   /// How many of the running entries are tasks whose futures still depend on this lane.
   size_t countLive() const { return running_.size() - abandoned_; }
   bool isLive(Handle handle) const { return !running_[handle].abandoned; }
+  bool isSingleLane() const { return seat_.isResident() && seat_.home.load()->hasSingleLane(); }
+  bool hasOnlyAbandoned() const { return abandoned_ > 0 && countLive() == 0; }
+  Ending::Cause causeOfEnding() const;
   /// It has to `attend` at each turn.
   bool isWatchful() const { return hasBegun() || !standIns_.empty(); }
 
@@ -44,6 +48,7 @@ class Retirement {
   /// Fails `culprit`, which may be kNoHandle.
   void fault(Handle culprit, const std::string& cause);
   void noteState() { hasState_ = true; }
+  void forgetState() { hasState_ = false; }
   /// For a task that has left the running ones, and is about to end.
   [[gnu::noinline]] void onCancelledEnd(Task& task);
   void onAbandonedEnd() { --abandoned_; }
@@ -60,7 +65,6 @@ class Retirement {
  private:
   void advance(Stage stage);
   Intake intakeWhileRetiring() const;
-  bool isSingleLane() const { return seat_.isResident() && seat_.home.load()->hasSingleLane(); }
   void loseState(const std::string& cause);
   bool mayAbandon(Task& task) const;
   void abandon(Handle handle, const Result& result);

@@ -70,8 +70,7 @@ void LanePool::setRole(Seat& seat, Role role) {
   Scheduler* const scheduler = home ? home : seat.scheduler.load();
   staffing_.roles.change(seat, role);
   if (scheduler || isShort()) staffing_.rebalance(scheduler);
-  const bool isUnwanted = staffing_.isDismissing || (home && home->crew.isDisbanded);
-  if (isUnwanted && seat.role.load() == Role::Idle) staffing_.roles.change(seat, Role::Leaving);
+  if (staffing_.isUnwanted(seat) && seat.role.load() == Role::Idle) staffing_.roles.change(seat, Role::Leaving);
 }
 
 void LanePool::setPreparing(Seat& seat, bool preparing) {
@@ -122,12 +121,37 @@ void LanePool::noteRetiring(Seat& seat) {
 }
 
 void LanePool::depart(Seat& seat) {
+  std::vector<Ref<Future>> closings;
+  {
+    const Guard guard(mutex_);
+    orders_.spare(seat.index);
+    if (Scheduler* home = seat.home.load()) {
+      Crew& crew = home->crew;
+      if (crew.extraLanes.load() > 0) crew.extraLanes.fetch_sub(1);
+      if (crew.residents.load() == 1) closings = staffing_.own.takeClosings(*home);
+    }
+    staffing_.roles.vacate(seat);
+    staffing_.rebalance(nullptr);
+    if (staffing_.isDismissing) runtime_.owner().summon();
+  }
+  for (const Ref<Future>& closing : closings) closing->settle({});
+}
+
+bool LanePool::isUnwanted(const Seat& seat) {
   const Guard guard(mutex_);
-  orders_.spare(seat.index);
-  if (Scheduler* home = seat.home.load(); home && home->crew.extraLanes.load() > 0) home->crew.extraLanes.fetch_sub(1);
-  staffing_.roles.vacate(seat);
-  staffing_.rebalance(nullptr);
-  if (staffing_.isDismissing) runtime_.owner().summon();
+  return staffing_.isUnwanted(seat);
+}
+
+void LanePool::disband(Scheduler& arena, Ref<Future> future) {
+  if (arena.hasOwnLanes()) {
+    const Guard guard(mutex_);
+    staffing_.own.disband(arena);
+    if (arena.crew.residents.load() > 0) {
+      staffing_.own.addClosing(arena, std::move(future));
+      return;
+    }
+  }
+  future->settle({});
 }
 
 void LanePool::failToStart(Seat& seat, const std::string& cause) {

@@ -80,6 +80,10 @@ class LanePool final : public Dispatcher {
   /// The lane ends after the tasks that it has, so another may take its place.
   void noteRetiring(Seat& seat);
   void depart(Seat& seat);
+  /// It would not be replaced.
+  bool isUnwanted(const Seat& seat);
+  /// Ends the arena's own lanes, if it has any, and then settles `future`.
+  void disband(Scheduler& arena, Ref<Future> future);
 
   // The owner.
   /// The thread for this seat could not be started, or ended before it arrived.

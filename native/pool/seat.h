@@ -81,6 +81,8 @@ struct Seat final : Companies::Host {
   /// Its latest wait may run tasks on its stack.
   alignas(kCacheLine) std::atomic<bool> mayHelp{false};
   std::atomic<WaitsFor> waitsFor{WaitsFor::Anything};
+  /// It has begun some that have not ended. For a process that exits.
+  std::atomic<bool> hasTasks{false};
   /// For statistics.
   std::atomic<bool> executing{false};
   std::atomic<unsigned> tasksBegun{0};

@@ -30,6 +30,10 @@ class Seats {
            overrunningServers_.load();
   }
 
+  void ringAll() const {
+    for (const auto& seat : all()) seat->address.doorbell.ring();
+  }
+
   void setLimits(int usual, int most) {
     usual_.store(usual);
     most_.store(most);

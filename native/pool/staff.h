@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "pool/launcher.h"
 
 namespace ga {
@@ -53,6 +55,15 @@ class OwnStaff final : public Staff {
 
   /// Its residents end as they become idle.
   void disband(Scheduler& arena);
+  /// Futures that wait for the last of them.
+  void addClosing(const Scheduler& arena, Ref<Future> future) { closings_[&arena].push_back(std::move(future)); }
+  std::vector<Ref<Future>> takeClosings(const Scheduler& arena) {
+    auto entry = closings_.extract(&arena);
+    return entry ? std::move(entry.mapped()) : std::vector<Ref<Future>>();
+  }
+
+ private:
+  std::map<const Scheduler*, std::vector<Ref<Future>>> closings_;
 };
 
 }  // namespace ga

@@ -43,6 +43,10 @@ class Staffing {
         monitor_(monitor) {}
 
   Staff& staffOf(const Scheduler* home) { return home ? static_cast<Staff&>(own) : shared; }
+  bool isUnwanted(const Seat& seat) const {
+    const Scheduler* const home = seat.home.load();
+    return isDismissing || (home && home->crew.isDisbanded);
+  }
   /// Finds lanes for `changed`, or for every scheduler if that is null or lanes are short.
   void rebalance(Scheduler* changed);
   /// Wakes one of the scheduler's lanes that sleep until there is an async task.

@@ -31,7 +31,17 @@ void Owner::detach() {
   Client::detach();
 }
 
-bool Owner::hasNews() { return address_.inbox.hasMail() || address_.isSummoned() || runtime_.failures().hasNotice(); }
+bool Owner::hasNews() {
+  return address_.inbox.hasMail() || address_.isSummoned() || runtime_.failures().hasNotice() || hasNotice();
+}
+
+std::vector<Printout::Piece> Owner::takePrintout() {
+  if (printout_.isEmpty()) return {};
+  const bool wasFull = printout_.isFull();
+  std::vector<Printout::Piece> pieces = printout_.take();
+  if (wasFull) runtime_.pool().seats().ringAll();
+  return pieces;
+}
 
 // With every CPU taken, a thread that has just run and then sleeps gets none back before the kernel's
 // next tick. So after a preemption the owner spins whether or not that has been paying.

@@ -8,7 +8,9 @@
 
 #include "client/client.h"
 #include "core/spin.h"
+#include "runtime/departure.h"
 #include "runtime/orders.h"
+#include "runtime/printout.h"
 #include "runtime/relay.h"
 
 namespace ga {
@@ -33,6 +35,25 @@ class Owner final : public Client {
   bool hasOnlyLanesLeft() const { return onlyLanesLeft_.load(); }
   void noteAborted(Task& task);
 
+  /// The process is exiting, by itself or `inHaste`, and the lanes are to end.
+  void beginExit(bool inHaste);
+  /// False if it has returned early, since there is a printout.
+  bool awaitExit();
+  /// Any thread: lanes have only a moment to end.
+  bool isInHaste() const { return isAborting() || isExitingInHaste_.load(); }
+
+  Printout& printout() { return printout_; }
+  std::vector<Printout::Piece> takePrintout();
+  /// Any thread. The program's variables as JSON, while they are not those of the process.
+  void setEnvironment(std::string variables) {
+    const Guard guard(environmentMutex_);
+    environment_ = std::move(variables);
+  }
+  std::string environment() {
+    const Guard guard(environmentMutex_);
+    return environment_;
+  }
+
   Orders& orders() { return orders_; }
   Relay& relay() { return relay_; }
 
@@ -48,6 +69,8 @@ class Owner final : public Client {
   void attend() override;
   bool linger(Future& future, Task* waiter, Help help, Wake& wake) override;
   void onExpecting() override { thread().keepAlive(true); }
+
+  bool hasNotice() const override { return !printout_.isEmpty(); }
 
   bool hasNews();
   template <class Done>
@@ -65,6 +88,11 @@ class Owner final : public Client {
   Spinner spinner_;
   Orders orders_{address_};
   Relay relay_{[this] { address_.summon(); }};
+  Printout printout_;
+  Mutex environmentMutex_;
+  std::string environment_ GA_GUARDED_BY(environmentMutex_);
+  std::optional<Departure> departure_;
+  std::atomic<bool> isExitingInHaste_{false};
   std::vector<Ref<Future>> shutdowns_;
   /// The earliest of their timeouts, and after that when to abort again.
   Time deadline_ = kNever;

@@ -47,6 +47,21 @@ void Owner::noteAborted(Task& task) {
   abortedNames_ += aborted_.size() > kMostNames ? "and so on" : task.describe();
 }
 
+void Owner::beginExit(bool inHaste) {
+  LanePool& pool = runtime_.pool();
+  departure_.emplace(pool.seats(), inHaste);
+  isExitingInHaste_.store(inHaste);
+  pool.supply().isExiting.store(true);
+  if (!inHaste) stopAllTasks();
+  pool.dismissLanes(true);
+  pool.seats().ringAll();
+}
+
+bool Owner::awaitExit() {
+  bool isOver = false;
+  return !blocking_.until([&] { return (isOver = departure_->isOver()) || hasNotice(); }) || isOver;
+}
+
 void Owner::endShutdown() {
   runtime_.timers().cancel(timer_);
   runtime_.stop();

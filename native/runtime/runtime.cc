@@ -102,15 +102,11 @@ void Runtime::close(Scheduler& arena, Ref<Future> future) {
   arena.close();
   future->listen([this](const Result&) { pool_.patrolSoon(); });
   const Ref<Future> tasksEnded = makeRef<Future>();
-  tasksEnded->listen([closing = Ref<Scheduler>(&arena), future = std::move(future)](const Result&) {
-    closing->visits().whenEmpty(future);
-  });
+  const Ref<Future> visitsEnded = makeRef<Future>();
+  const Ref<Scheduler> closing(&arena);
+  tasksEnded->listen([closing, visitsEnded](const Result&) { closing->visits().whenEmpty(visitsEnded); });
+  visitsEnded->listen([this, closing, future = std::move(future)](const Result&) { pool_.disband(*closing, future); });
   arena.ledger().whenEmpty(tasksEnded);
-}
-
-void Runtime::prepareForExit() {
-  pool_.supply().isExiting.store(true);
-  for (const auto& seat : pool_.seats().all()) seat->address.doorbell.ring();
 }
 
 }  // namespace ga

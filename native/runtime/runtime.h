@@ -47,7 +47,7 @@ class Runtime {
   Ref<Scheduler> makeDebugScheduler(std::optional<uint64_t> seed);
   /// Starts the arena's engine and lanes, and settles `future` when they are there and set up.
   void initialize(Scheduler& arena, Ref<Future> future);
-  /// Refuses work from outside, and settles `future` when the rest has ended.
+  /// Refuses work from outside, and settles `future` when the rest has ended, and its own lanes too.
   void close(Scheduler& arena, Ref<Future> future);
   Ref<Group> makeGroup(Task* maker) { return makeRef<Group>(maker, engines_.group(), failures_); }
 
@@ -68,7 +68,6 @@ class Runtime {
   Libraries& libraries() { return libraries_; }
 
   /// The process is about to terminate the lanes, so blocked threads should watch for that closely.
-  void prepareForExit();
   bool isExiting() { return pool_.supply().isExiting.load(); }
 
  private:
