@@ -135,6 +135,23 @@ describe.each(['green threads', 'an arena'])('on %s with one slot', (kind) => {
       expect(await start(tasks.waitForSeveral, fail)).toEqual(['early', 'received']);
   });
 
+  test('nor one that runs on the stack of that wait', async () => {
+    for (let round = 0; round < 4; round++)
+      expect(await start(tasks.waitBesideSelfSufficient, fail)).toEqual(['early', 'own']);
+  });
+
+  test('a lane serves on after a dedicated task has stopped for its timeout', async () => {
+    for (let round = 0; round < 3; round++) {
+      await expect(start(tasks.napAsync.with({ dedicated: true, timeout: 5 }), Infinity)).rejects.toThrow('timeout');
+      expect(await start(add, 1, 2)).toBe(3);
+    }
+  });
+
+  test('100,000 short async tasks under one signal all end', async () => {
+    const task = tasks.identity.with({ signal: new AbortController().signal });
+    expect((await Promise.all(times(100_000, (i) => start(task, i)))).every((value, i) => value === i)).toBe(true);
+  });
+
   test('tasks that loop on wait(spawn()) let a task from outside in', async () => {
     const [stop, progress] = [sharedInts(), sharedInts()];
     const looper = start(tasks.forkUntil, add, stop, progress);
@@ -198,6 +215,23 @@ describe('when lanes are short', () => {
     for (const future of ring) future.cancel();
   });
 
+  test("timed parents on all of an arena's own lanes do not keep their timed children out", async () => {
+    const arena = new Arena({ lanes: 2 });
+    const [arrived, timeout] = [sharedInts(), 600_000];
+    const parent = tasks.gatherAndAwait.with({ timeout });
+    expect(await Promise.all(times(2, () => arena.enqueue(parent, arrived, echoLater.with({ timeout }))))).toEqual([
+      1, 1,
+    ]);
+  });
+
+  test('a lane that waits for what the main thread will send is no shortage', async () => {
+    const [arena, channel] = [new Arena({ lanes: 1 }), new Channel()];
+    const both = [arena.enqueue(waitFor, tasks.returnReceive, channel), arena.enqueue(add, 1, 2)];
+    await setTimeout(700);
+    await channel.send('late');
+    expect(await Promise.all(both)).toEqual(['late', 3]);
+  });
+
   test('an arena cannot ask for more than there can be', () => {
     init({ maxLanes: 4 });
     expect(() => new Arena({ lanes: 5 })).toThrow(/only 4 in all.*maxLanes/);
@@ -244,8 +278,11 @@ describeSchedulers(({ start }) => {
   });
 });
 
-test.each(['green threads', 'an arena'])('on %s, an error of a task that has ended is reported', async (kind) => {
-  const { code, stdout, stderr } = await runProgram('faults.js', `late error on ${kind}`);
-  expect([code, stdout]).toEqual([0, 'true\n']);
-  expect(stderr).toMatch(/belongs to no running task: uncaught Error: stray/);
-});
+test.each(['on green threads', 'on an arena', 'beside a first promise'])(
+  'an error of a task that has ended is reported, and fails no other: %s',
+  async (kind) => {
+    const { code, stdout, stderr } = await runProgram('faults.js', `late error ${kind}`);
+    expect([code, stdout]).toEqual([0, 'true\n']);
+    expect(stderr).toMatch(/belongs to no running task: uncaught Error: stray/);
+  },
+);

@@ -10,6 +10,7 @@ export const canNestLoop = (): boolean => seat !== undefined && native.canNestLo
 /** Callbacks that belong to no other task belong to `exclusive`, if that is given. */
 export function nestLoopUntil(isOver: () => boolean, exclusive?: Running): void {
   const outer = { onStack: context.onStack, exclusive: context.exclusive };
+  const stored = context.storage?.getStore();
   context.onStack = undefined;
   context.exclusive = exclusive ?? outer.exclusive;
   if (hasFinished()) native.finish();
@@ -18,4 +19,6 @@ export function nestLoopUntil(isOver: () => boolean, exclusive?: Running): void 
   if (!isAlive) awaitTermination();
   native.unbury();
   Object.assign(context, outer);
+  // After an uncaught error Node 20 forgets the async context of the whole stack.
+  if (stored && context.storage?.getStore() !== stored) context.storage?.enterWith(stored);
 }

@@ -11,6 +11,7 @@ import { functionById, type AnyFunction } from '../loading/task-function';
 import { NO_HANDLE } from '../native/addon';
 import { native } from '../native/connection';
 import {
+  begunBesideEvents,
   begunFlags,
   begunFunctionId,
   begunPlacement,
@@ -36,6 +37,7 @@ export function flushFinished(): void {
 export function runBegun(): void {
   const source = functionById(begunFunctionId());
   const running = new Running(lastHandle(), lastId(), source, begunFlags(), begunPlacement());
+  running.isStored = begunBesideEvents();
   followVariables();
   let args: unknown[];
   try {
@@ -84,12 +86,11 @@ function loadAndInvoke(running: Running, args: unknown[]): void {
 
 function invoke(running: Running, fn: AnyFunction, args: unknown[]): void {
   const { source, placement } = running;
-  // Following a task across its awaits has a cost, which one that has only ever returned values is spared.
-  const isStored =
-    placement === Placement.SharedLane ||
-    isResident ||
-    source.has(Trait.ReturnsPromise) ||
-    (placement === Placement.OwnLane && !source.has(Trait.ReturnsValue));
+  // Following a task across its awaits has a cost. One that has only ever returned values is spared that, if any callback
+  // that may come will be its own.
+  const staysStored =
+    running.isStored || placement === Placement.SharedLane || isResident || source.has(Trait.ReturnsPromise);
+  const isStored = staysStored || (placement === Placement.OwnLane && !source.has(Trait.ReturnsValue));
   if (running.flags & TaskFlag.HasTimeout) native.startTimeout(running.handle);
   const outer = context.onStack;
   context.onStack = running;
@@ -110,7 +111,7 @@ function invoke(running: Running, fn: AnyFunction, args: unknown[]): void {
     return;
   }
   source.learn(Trait.ReturnsValue);
-  if (isStored && placement === Placement.OwnLane && !source.has(Trait.ReturnsPromise)) context.storage?.disable();
+  if (isStored && !staysStored) context.storage?.disable();
   if (thenable) finishWith(running, result as NativeFuture);
   else succeed(running, result);
 }

@@ -88,6 +88,8 @@ interface ClientCalls {
   cancel(future: Handle): void;
   /** `cancel`, by the task's signal. */
   abort(task: Handle): void;
+  /** It is a task that was given nothing through which it could wait for any but its descendants. */
+  isSelfSufficient(future: Handle): boolean;
   /** A number that no thread has had yet. */
   newId(): number;
   awaitsObserver(failure: Handle): boolean;

@@ -50,6 +50,7 @@ export const hasFailureNotice = (): boolean => words[Word.FailureNotice] !== 0;
 
 export const begunFunctionId = (): number => words[Word.Function];
 export const begunFlags = (): number => words[Word.Flags];
+export const begunBesideEvents = (): boolean => words[Word.HasEvents] !== 0;
 export const begunPlacement = (): Placement => words[Word.Placement];
 
 export const blockFirstAttachment = (): number => words[Word.FirstAttachment];

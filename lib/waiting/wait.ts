@@ -37,7 +37,10 @@ const isRejected = (future: NativeFuture): boolean => future.status === State.Re
  * for the one that failed. One that was given the means for that runs there only if it can have no other lane.
  */
 function unbury(): void {
-  for (const { futures, running } of buried) if (futures.some(isRejected)) running.cancel();
+  for (const { futures, running } of buried) {
+    if (running.status === State.Pending && futures.some(isRejected) && !native.isSelfSufficient(running.handle))
+      running.cancel();
+  }
 }
 
 const isOutOfTime = (terms?: Terms): boolean => terms?.alarm !== undefined && isRejected(terms.alarm);

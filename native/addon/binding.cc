@@ -157,6 +157,7 @@ void Binding::putBegun() {
   Placement where = task.sharesLane() || (lane_ && lane_->isSharing()) ? Placement::SharedLane : Placement::OwnLane;
   if (begun.onWaitingStack) where = Placement::WaitingStack;
   word(Word::Placement) = static_cast<int32_t>(where);
+  word(Word::HasEvents) = lane_ && thread_.isKeptAliveByOthers() ? 1 : 0;
   real(Real::Id) = static_cast<double>(task.id());
   resetIncoming();
   putIncoming(begun.handle, {Outcome::Value, std::move(begun.arguments)});

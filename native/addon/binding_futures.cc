@@ -61,6 +61,10 @@ void Binding::exportFutures(Napi::Object exports) {
     if (failure.isOrphan()) runtime_->failures().report(failure);
   });
   exportCall(exports, "newId", [this](Arguments info) { return number(info, client_.nextId()); });
+  exportCall(exports, "isSelfSufficient", [this](Arguments info) {
+    Scope* const work = held<Future>(info[0]).work();
+    return boolean(info, work && work->asTask() && work->asTask()->isSelfSufficient());
+  });
   exportCall(exports, "abort", [this](Arguments info) { held<Task>(info[0]).abort(); });
   exportCall(exports, "cancel", [this](Arguments info) { held<Future>(info[0]).cancel(); });
 

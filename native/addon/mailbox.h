@@ -27,6 +27,7 @@ enum class Word : uint8_t {
   Handle,
   Wake,
   Placement,
+  HasEvents,  // The event loop has something that earlier tasks have left behind.
   Pace,
   FailureNotice,
   Choice,           // The outcome of the case that a select has chosen.

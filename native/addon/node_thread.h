@@ -34,6 +34,8 @@ class NodeThread final : public ScriptThread {
   bool poll(int timeoutMs) override;
   void keepAlive(bool alive) override;
   bool expectsEvents() override;
+  /// `expectsEvents` for a lane, whose own handle always keeps it alive, and quick enough for each task.
+  bool isKeptAliveByOthers() const { return loop_->active_handles > 1 || loop_->active_reqs.count > 0; }
   bool hasRequests() override { return loop_->active_reqs.count > 0; }
   bool hasChildProcess() override;
   void serve() override { callFromEventLoop(serve_); }

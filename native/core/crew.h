@@ -33,6 +33,10 @@ struct Crew {
   std::atomic<int> extraLanes{0};
   /// The residents are to end. Guarded by the dispatcher's lock.
   bool isDisbanded = false;
+  /// Only the monitor uses these: how many children needed an empty resident at its last look, and when one last got
+  /// it.
+  size_t queuedChildren = 0;
+  Time childrenMovedAt;
   /// Carriers that hold a slot or wait for one, and those of them that wait.
   std::atomic<int> carriers{0};
   std::atomic<int> readyCarriers{0};

@@ -34,6 +34,9 @@ class Roster {
     return total;
   }
 
+  /// Tasks that have returned a future which any thread may settle, and hold no lane meanwhile.
+  std::atomic<int> followingOthers{0};
+
   void listInto(std::vector<Ref<Task>>& found) {
     for (Page& page : pages_) {
       const Guard guard(page.lock);

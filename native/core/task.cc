@@ -106,7 +106,12 @@ void Task::endWith(Future& source) {
   follower->noteAwaitedBy(id_);
   follower->start();
   addRequest(*follower);
-  follower->listen([this](const Result& result) { end(Result(result)); });
+  std::atomic<int>* const count = source.work() ? nullptr : &scheduler().roster().followingOthers;
+  if (count) count->fetch_add(1);
+  follower->listen([this, count](const Result& result) {
+    if (count) count->fetch_sub(1);
+    end(Result(result));
+  });
 }
 
 void Task::watchCancellation(Ref<Future> watcher) {
@@ -162,7 +167,7 @@ void Task::review(Aftermath& aftermath) {
 Scope::Adoption Task::adopt(Scope& child) {
   const Guard guard(lock_);
   // Too late to link it, so it goes on without a parent.
-  if (phase_ == Phase::Ended) return force() != Force::None ? Adoption::Cancelled : Adoption::Accepted;
+  if (phase_ == Phase::Ended) return force() != Force::None || isCancelled() ? Adoption::Cancelled : Adoption::Accepted;
   link(child);
   return doomed_ || isCancelled() ? Adoption::Cancelled : Adoption::Accepted;
 }

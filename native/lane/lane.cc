@@ -102,11 +102,18 @@ Task* Lane::take() {
 
 Task* Lane::pick(Scheduler& current, Intake allowed) {
   if (allowed == Intake::Children) return current.async.nested.pop(TaskQueue::End::Newest, current);
+  if (picker_.isHost() && running_.empty() && staysForAsync()) return picker_.takeAsync(current);
   if (role() == Role::Serving && running_.empty()) return isOverstaffed(current) ? nullptr : picker_.takeAny(current);
   return mayTakeAsync() ? picker_.takeAsync(current) : nullptr;
 }
 
 bool Lane::takesAsync() const { return picker_.isHost() ? role() == Role::Tied : role() == Role::Sharing; }
+
+/// For a lane without tasks. Staying spares the pool a search for another, and a company the move of its whole queue.
+bool Lane::staysForAsync() const {
+  return (picker_.isHost() || takesAsync()) && picker_.asyncWork(scheduler()) > 0 && !scheduler().needsEmptyLane() &&
+         !visit_.isEnding() && !retirement_.hasBegun();
+}
 
 /// Tasks that await other tasks do not count: they could be waiting for the very ones in the queue.
 size_t Lane::asyncLoad() const { return running_.size() - std::min(running_.size(), handles_.expected()); }
@@ -158,17 +165,20 @@ void Lane::endChore() {
   } else if (task.fate() != 0 && task.isCancelled()) {
     retirement_.onCancelledEnd(task);
   }
-  if (running_.empty()) {
-    hold_ = Hold::None;
-    othersQueuedSince_ = kNever;
-    hasSteppedAside_ = false;
-    seat_.executing.store(false, std::memory_order_relaxed);
-    seat_.hasTasks.store(false, std::memory_order_relaxed);
-    if (std::exchange(hasBeenTied_, false)) pool_.supply().hasRelief.store(true);
-  }
+  if (running_.empty()) onEmptied();
   if (visit_.isChore(task)) endChore();
   if (!running.onWaitingStack && track_.isOn()) track_.showCallbacks();
   return running.abandoned ? nullptr : &task;
+}
+
+void Lane::onEmptied() {
+  hold_ = Hold::None;
+  othersQueuedSince_ = kNever;
+  hasSteppedAside_ = false;
+  // Relaxed, as where they are set.
+  seat_.executing.store(false, std::memory_order_relaxed);
+  seat_.hasTasks.store(false, std::memory_order_relaxed);
+  if (std::exchange(hasBeenTied_, false)) pool_.supply().hasRelief.store(true);
 }
 
 /// The monitor has recorded the overruns that were not foreseen.

@@ -80,11 +80,13 @@ class Lane final : public Client {
     return seat_.isBuried.load(std::memory_order_relaxed) ? Intake::Nothing : retirement_.intake();
   }
   bool takesAsync() const;
+  bool staysForAsync() const;
   bool mayTakeAsync() const { return takesAsync() && window_.hasRoom(asyncLoad()); }
   bool seesWork() const;
   size_t asyncLoad() const;
   void begin(Task& task, bool onWaitingStack) override;
   Task* removeRunning(Handle handle) override;
+  void onEmptied();
   [[gnu::noinline]] void recordRun(Function& function, Time since);
   void foreseeOverrun() {
     if (expectsOverrun_ && !running_.empty()) slot_.foreseeOverrun();
@@ -99,6 +101,7 @@ class Lane final : public Client {
   [[gnu::noinline]] void attend() override;
 
   // The event loop: lane_turn.cc.
+  void watchRetirement();
   void serveScheduler();
   void serveSlice();
   void reviseRole();

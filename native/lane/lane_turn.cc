@@ -23,7 +23,7 @@ int soonerTimeout(int timeoutMs, Duration other) {
 
 bool Lane::turn() {
   if (address_.isSummoned()) attend();
-  if (retirement_.isWatchful()) retirement_.onTurn();
+  watchRetirement();
   if (isStopping()) return false;
   if (role() == Role::Away) pool_.setRole(seat_, Role::Idle);
   serveScheduler();
@@ -35,6 +35,12 @@ bool Lane::turn() {
   }
   if (role() == Role::Leaving && !isStopping()) sleepWhileLeaving();
   return false;
+}
+
+void Lane::watchRetirement() {
+  if (!retirement_.isWatchful()) return;
+  retirement_.onTurn();
+  if (running_.empty()) onEmptied();
 }
 
 void Lane::serveScheduler() {
@@ -62,7 +68,7 @@ void Lane::serveSlice() {
       hasJustBegun_ = false;
       thread().serve();
       slot_.readClock();
-      if (retirement_.isWatchful()) retirement_.onTurn();
+      watchRetirement();
       if (isStopping() || (slot_.isOverrunning() && !slot_.restartStretch())) return;
       if (slot_.now() < sliceEnd_) continue;
       reviseRole();
@@ -103,12 +109,11 @@ void Lane::reviseRole() {
   const bool isLoading = hold_ == Hold::Loading || hold_ == Hold::Loaded;
   const bool willServeOn = isLoading || (visit_.isInChore() && running_.size() == 1);
   if (running_.empty()) {
-    // Staying spares the pool a search for another lane to take the async tasks.
-    const bool stays = takesAsync() && picker_.asyncWork(current) > 0 && !current.needsEmptyLane() &&
-                       !visit_.isEnding() && !retirement_.hasBegun();
-    if (!stays) {
+    if (!staysForAsync()) {
       next = Role::Serving;
       picker_.leaveCompany(current);
+    } else if (picker_.isHost()) {
+      next = Role::Tied;
     }
     window_.reset();
   } else if (intake() == Intake::Nothing || hold_ == Hold::Exclusive || (willServeOn && handles_.expected() > 0)) {

@@ -65,7 +65,7 @@ void Lane::letOthersIn(bool areQueued) {
   Scheduler& current = scheduler();
   if (!areQueued) {
     othersQueuedSince_ = kNever;
-    if (std::exchange(hasSteppedAside_, false)) pool_.setRole(seat_, Role::Serving);
+    if (std::exchange(hasSteppedAside_, false) && role() == Role::Tied) pool_.setRole(seat_, Role::Serving);
     return;
   }
   if (role() != Role::Serving || current.vacancies() > 0 || !pool_.seats().hasLaneToSpare(current)) return;

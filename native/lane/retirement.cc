@@ -34,7 +34,12 @@ void Retirement::fault(Handle culprit, const std::string& cause) {
   advance(Stage::Faulted);
   loseState(cause);
   if (culprit == kNoHandle) return;
-  abandon(culprit, {Outcome::LaneLost, Message::ofText(cause)});
+  // Whatever its code goes on to do is then refused, as for any task that has been abandoned.
+  const Result lost{Outcome::LaneLost, Message::ofText(cause)};
+  Task& task = *running_[culprit].task;
+  task.setCancellationResult(lost);
+  task.cancelTree();
+  abandon(culprit, lost);
   if (lastTurn_ == kNever) lastTurn_ = Clock::now();
   checkTurning();
 }

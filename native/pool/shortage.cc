@@ -8,13 +8,19 @@ namespace ga {
 namespace {
 
 /// It waits only because tasks of different fates share no lane, and not because the user has asked for that.
-bool hasTaskKeptApart(Scheduler& arena) {
+bool hasTaskKeptApart(TaskQueue& queue) {
   constexpr size_t kMostLooked = 64;
-  const auto isIn = [](TaskQueue& queue) {
-    return std::ranges::any_of(queue.oldest(kMostLooked),
-                               [](const Ref<Task>& task) { return !task->has(TaskFlag::Dedicated); });
-  };
-  return isIn(arena.synchronous.nested) || isIn(arena.synchronous.roots);
+  return std::ranges::any_of(queue.oldest(kMostLooked),
+                             [](const Ref<Task>& task) { return !task->has(TaskFlag::Dedicated); });
+}
+
+/// No child has left the queue for a while, so their parents may be what takes up the lanes.
+bool haveChildrenStalled(Scheduler& arena, Time now) {
+  Crew& crew = arena.crew;
+  const size_t children = arena.synchronous.nested.size();
+  const size_t before = std::exchange(crew.queuedChildren, children);
+  if (before == 0 || children < before) crew.childrenMovedAt = now;
+  return now - crew.childrenMovedAt >= kGrowAfter;
 }
 
 }  // namespace
@@ -144,7 +150,11 @@ bool Shortage::addResidents(const Schedulers& needy, bool isStuck, Time now) {
     Crew& crew = arena->crew;
     const bool areAllTaken = arena->ownLanes() > 1 && crew.engaged() >= arena->allowedLanes();
     const bool isDue = isStuck || (crew.tied.load() == 0 && now - shortSince_ >= kGrowAfter);
-    if (!areAllTaken || !isDue || !hasTaskKeptApart(*arena)) continue;
+    const bool isDueForChild = haveChildrenStalled(*arena, now) || isDue;
+    const bool isNeeded = (isDueForChild && hasTaskKeptApart(arena->synchronous.nested)) ||
+                          (isDue && hasTaskKeptApart(arena->synchronous.roots));
+    if (!areAllTaken || !isNeeded) continue;
+    crew.childrenMovedAt = now;
     hasAdded = true;
     pool_.locked([&](Staffing& staffing) {
       crew.extraLanes.fetch_add(1);

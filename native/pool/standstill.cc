@@ -18,7 +18,8 @@ bool isActive(const Scheduler& scheduler, Queued queued) {
 /// How often the sleeping threads have been rung, or nothing if some thread may go on.
 std::optional<uint64_t> countRings(Runtime& runtime, Queued queued) {
   bool isAnyActive = !runtime.timers().empty();
-  bool ownerMatters = queued == Queued::MayRun || runtime.roster().countHeld() > 0;
+  bool ownerMatters =
+      queued == Queued::MayRun || runtime.roster().countHeld() > 0 || runtime.roster().followingOthers.load() > 0;
   runtime.pool().registry().visitFrom(0, [&](Scheduler& scheduler) {
     isAnyActive = isAnyActive || isActive(scheduler, queued);
     // The owner may resume it, or leave it, or give a native task what that waits for.

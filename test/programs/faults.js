@@ -4,7 +4,7 @@ const { Arena, Completer, init, isMain, spawn, task, wait } = require('green-are
 const { reaches, sharedInts, times } = require('../support/schedulers');
 const { count, fail, waitFor } = require('../tasks/basic');
 const { pendingUntil } = require('../tasks/endless');
-const { throwWhenTold } = require('../tasks/faulty');
+const { leaveThrow, throwWhenTold } = require('../tasks/faulty');
 
 const deaths = {
   exit: () => process.exit(9),
@@ -19,6 +19,11 @@ const die = task(module, (how, runs) => {
   Atomics.add(runs, 0, 1);
   return deaths[how]();
 });
+
+const tellIfGiven = task(
+  module,
+  (flags) => flags && (Atomics.store(flags, 0, 1), reaches(flags, 1, 1).then(() => true)),
+);
 
 const recurse = (depth) => (depth === 0 ? 0 : 1 + recurse(depth - 1));
 const goDeep = task(module, recurse);
@@ -66,6 +71,13 @@ async function throwLate(start) {
 }
 
 const scenarios = {
+  async 'late error beside a first promise'() {
+    init({ workers: 1, maxLanes: 1 });
+    const flags = sharedInts(2);
+    await spawn(tellIfGiven);
+    await spawn(leaveThrow, flags);
+    console.log(await spawn(tellIfGiven, flags));
+  },
   'late error on green threads': () => throwLate(spawn, init({ workers: 1 })),
   'late error on an arena'() {
     const arena = new Arena({ maxConcurrency: 1 });

@@ -4,6 +4,7 @@ const { stat } = require('node:fs');
 const { setImmediate: nextTurn, setTimeout: pause } = require('node:timers/promises');
 const { threadId } = require('node:worker_threads');
 const { Channel, TaskLocal, currentTask, sleep, spawn, task, wait } = require('green-arena');
+const { gather } = require('./basic');
 
 const blowUp = () => {
   throw new Error('stray');
@@ -136,6 +137,31 @@ exports.waitForSeveral = task(module, (failing) => {
     return [message, wait(slow)];
   }
 });
+
+const feed = task(module, (channel) => wait(sleep(30)) ?? wait(channel.send('own')));
+const readOwn = task(module, () => {
+  const channel = new Channel();
+  void spawn(feed, channel);
+  return wait(channel.recv());
+});
+/** The same where the other child has a channel of its own, and so may run on this stack. */
+exports.waitBesideSelfSufficient = task(module, (failing) => {
+  const slow = spawn(readOwn);
+  try {
+    return wait([slow, spawn(failing, 'early')]);
+  } catch ({ message }) {
+    return [message, wait(slow)];
+  }
+});
+
+exports.leaveThrow = task(module, (flags) => void exports.throwWhenTold.fn(flags));
+exports.napAsync = task(module, async (ms) => await sleep(ms));
+exports.gatherAndAwait = task(module, async (arrived, child) => {
+  await gather.fn(arrived, 2);
+  return await spawn(child, 1);
+});
+exports.identity = task(module, async (value) => value);
+exports.returnReceive = task(module, (channel) => channel.recv());
 
 exports.passOn = task(module, (from, to) => wait(to.send(wait(from.recv()) + 1)));
 exports.sleepFor = task(module, (ms) => wait(sleep(ms)));
