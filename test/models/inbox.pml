@@ -1,12 +1,14 @@
 // Sleep and wake: a JavaScript thread that waits for results.
 //
-// Mirrors    native/core/inbox.cc (deliver, alert), native/lane/doorbell.h, Client::block of client.h,
-//            client_blocking.cc (waitSlow, onMail, endSuspension, awaitSlot), Owner::turn of owner.cc, and loan.cc.
+// Mirrors    native/core/inbox.cc (deliver, alert), native/client/doorbell.h, address.h (onMail, suspend,
+//            endSuspension), Blocking::until of blocking.h, blocking.cc (suspendFor, awaitSlot), Client::waitSlow of
+//            requests.cc, loan.cc, and Owner::turn of native/runtime/owner.cc.
 // Checks     The thread gets both of two results: the first in a blocking wait, the second there or in its event
 //            loop. Each is fulfilled or rejected, by a thread of its own. Each park of the slot is resumed once,
 //            and the thread goes on only with its slot.
 // Abstracts  Memory is sequentially consistent. The look every 100 ms is left out, as it would hide a lost wake-up.
 //            The inbox is a set. The engine always has a slot, and the change of role in a wait is left out.
+//            So is what the doorbell tells the monitor, which standstill.pml has.
 // Variants   OWNER is a thread that has no slot to park.
 
 #include "lock.pml"
@@ -44,7 +46,7 @@ inline ring(unused) {
   fi
 }
 
-// The end of a round of Client::block whose condition is false. The look and the sleep are two steps, since the
+// The end of a round of Blocking::until whose condition is false. The look and the sleep are two steps, since the
 // state changes without the mutex.
 inline sleep() {
   do

@@ -1,17 +1,18 @@
 // Sleep and wake: submitters, lanes and the pool's monitor.
 //
-// Mirrors    native/lane/lane_pool.cc (offer, reinforce, demand, recruit, meetDemand, setRole, leaveIdle),
-//            LanePool::patrol of lane_pool_patrol.cc, lane_turn.cc (turn, serveSlice, spinForWork, leaveScheduler,
-//            takeOfferedSlot, sleepIdle), Lane::next of lane.cc, and native/core/monitor.cc and task_queue.h.
+// Mirrors    native/pool/lane_pool.cc (offer, reinforce, setRole, goAway, takeOfferedLoan), demand.cc, staffing.cc
+//            (rebalance, recruit, meetAllDemand), RoleTable::enlist of role_table.cc, Patrol::checkQueues of patrol.cc,
+//            native/lane/lane_turn.cc (turn, serveScheduler, serveSlice, spinForWork, leaveScheduler, sleepIdle),
+//            Lane::next of lane.cc, and native/core/monitor.cc and task_queue.h.
 // Checks     Once nothing moves, no task is queued while a slot is vacant, and the monitor has gone to sleep. A task
 //            that is not brief may run for ever, as one does that waits for another by shared memory.
 // Abstracts  Memory is sequentially consistent. There is one arena with one queue of synchronous tasks that do not
 //            wait, and each slot has a lane that has started. The engine lends a slot at some time after the request.
 //            The doorbell is one flag, which inbox.pml has in full, and so is the monitor's sleep. One quiet tick
-//            stands for eight. The timed looks of checkShortage and checkOverruns are left out.
+//            stands for eight. The timed looks of Shortage and Overruns are left out.
 // Variants   IDLING follows an idle lane through its doorbell and the role Away. Without it, it waits to be recruited.
 //            MISJUDGED lets a task of a brief function run for ever too.
-//            NAPS adds lane_pool_naps.cc and Lane::nap. A nap may end at any time, so no ring is relied on.
+//            NAPS adds native/pool/naps.cc and Lane::nap. A nap may end at any time, so no ring is relied on.
 
 #include "lock.pml"
 
@@ -79,7 +80,7 @@ inline recruit() {
   od
 }
 
-// LanePool::meetDemand. It recruits a second time if the first left some demand.
+// Staffing::rebalance. It recruits a second time, in meetAllDemand, if the first left some demand.
 inline rebalance(changed) {
   if
   :: changed && !isShort -> recruit()
@@ -130,7 +131,7 @@ inline reinforce() {
 
 active [LANES] proctype Lane() {
   byte me = _pid, wanted, work, other;
-  bool searching, onLongTask, taken, brief;
+  bool searching, wasSearching, onLongTask, taken, brief;
 
 #ifdef IDLING
 turn:
@@ -164,7 +165,7 @@ sleepIdle:
   fi;
   bellArmed[me] = false;
 
-  // leaveIdle
+  // LanePool::goAway
   atomic {
     !poolMutex;
     if
@@ -174,7 +175,7 @@ sleepIdle:
   };
 
 serve:
-  // takeOfferedSlot
+  // serveScheduler
   atomic { !poolMutex -> searching = true };
   atomic { lent[me] -> lent[me] = false };
 #else
@@ -191,17 +192,7 @@ next:
        :: else
        fi
      };
-     if
-     :: atomic { searching -> searching = false; searchers-- };
-#ifndef NO_PATROL_AFTER_SEARCH
-        // Submitters may have counted on this lane for a task that it leaves in the queue.
-        if
-        :: len(queue) > 0 -> monitorArmed = true
-        :: else
-        fi
-#endif
-     :: else
-     fi;
+     atomic { wasSearching = searching && taken && brief; searchers = searchers - searching; searching = false };
      atomic { onLongTasks = onLongTasks - onLongTask + (taken && !brief); onLongTask = taken && !brief };
      if
      :: taken ->
@@ -210,7 +201,11 @@ next:
 #ifndef NO_REINFORCING
         :: !brief -> reinforce()
 #endif
-        :: else
+#ifndef NO_PATROL_AFTER_SEARCH
+        // Submitters may have counted on this lane for a task that it leaves in the queue.
+        :: atomic { wasSearching && len(queue) > 0 -> wasSearching = false }; monitorArmed = true
+#endif
+        :: atomic { else -> wasSearching = false }
         fi;
         if
         :: brief = false; goto next
@@ -300,6 +295,7 @@ active proctype Submitter() {
   od
 }
 
+// Patrol::checkQueues
 inline patrol() {
   demand();
   if

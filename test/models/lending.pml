@@ -1,8 +1,8 @@
 // The lending of slots, with preemption.
 //
-// Mirrors    native/lane/loan.cc, preemptor.cc (balance, rotate, revoke, grant, noteWaiting, noteExecuting),
-//            lane_pool_overruns.cc, lane_stretch.cc (beginStretch, endStretch, restartStretch, onInterrupted),
-//            lane_wait.cc (parkOwn, resumeOwn), lane_turn.cc (requestSlot, giveBackSlot), and
+// Mirrors    native/client/loan.cc, native/pool/preemptor.cc (balance, rotate, revoke, grant, noteWaiting,
+//            noteExecuting), overruns.cc, native/lane/slot_hold.cc (request, giveBack, park, resume, beginStretch,
+//            endStretch, restartStretch, awaitTurnIfRevoked), lane_wait.cc (parkOwn, resumeOwn), and
 //            NodeThread::interrupt of native/addon/node_thread.cc.
 // Checks     No more lanes execute than there are slots, apart from a revoked lane that has yet to take its
 //            interrupt. Once nothing moves that exception is gone too, every slot is free or lent to a lane that
@@ -12,7 +12,7 @@
 //            models have both. Any stretch may overrun, and any hog may rank first. No hog is protected. The
 //            monitor balances only when it has found an overrun or rotates, so that it covers for nobody.
 //            Each lane has one loan and is never terminated. A change of role is its balancing alone, and
-//            beginOverrun is the monitor's marking. There are no native tasks.
+//            Overruns::begin is the monitor's marking. There are no native tasks.
 
 #include "lock.pml"
 
@@ -97,7 +97,7 @@ inline balance() {
   od
 }
 
-// LanePool::balanceSlowly, and the end of every change of role.
+// Overruns::balanceSlowly, and the end of every change of role.
 inline balanceLocked() {
   lock(poolMutex);
   balance();
@@ -132,7 +132,7 @@ inline endStretch(l) {
   fi
 }
 
-inline onInterrupted(l) {
+inline awaitTurnIfRevoked(l) {
   interruptPending[l] = false;
   if
   :: stretch[l] == Overrunning ->
@@ -179,7 +179,7 @@ goOn:
   // A task may compute for ever, and then only an interrupt stops it.
   :: skip;
      interruptPending[me];
-     onInterrupted(me);
+     awaitTurnIfRevoked(me);
      goto goOn
   :: atomic { events > 0 -> events-- };
      // restartStretch

@@ -1,4 +1,4 @@
-// A part of the other models: Loan of native/lane/loan.cc, with its checks as assertions.
+// A part of the other models: Loan of native/client/loan.cc, with its checks as assertions.
 //
 // The model that includes it defines LOANS, and supplies ring(l) for the borrower's doorbell, and park(l) and
 // unpark(l) for the engine. A loan is an index, which also stands for its carrier and its token.

@@ -1,7 +1,7 @@
 // Suspend against resume: a loan and a runner on oneTBB.
 //
 // Mirrors    native/tbb/tbb_engine.cc (launch, run, admit, park, suspend, unpark), turnstile.cc (tryEnter, enterLater,
-//            leave, update), the count of Attendance in usher.h, native/lane/loan.cc, native/core/parker.h, and
+//            leave, update), the count of Attendance in usher.h, native/client/loan.cc, native/core/parker.h, and
 //            Runner::sleep and Runner::onParked of native/runner/runner_calls.cc.
 // Checks     Both carriers end, wherever a resume, a return or a signal falls in their parks. Each suspension, the
 //            turnstile's included, is resumed once and only after it has begun. No more carriers are past the
