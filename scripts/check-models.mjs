@@ -85,6 +85,82 @@ const VARIANTS = [
       NO_WAIT_FOR_TOKEN: 'onlySuspendedIsResumed',
     },
   },
+
+  // The end of a lane, and its replacement.
+  {
+    model: 'retirement',
+    mutations: {
+      NO_FATES: 'noOtherFateAtStake',
+      NO_WAIT_FOR_OTHERS: 'onlyForcedAreLost',
+      NO_STAND_IN: 'noCodeAfterRejection',
+      NO_WAIT_FOR_CALLBACKS: 'noCodeAfterRejection',
+      NO_SPARING_OF_ABANDONED: 'endsOnce',
+      NO_FORCE_AGAIN: 'futuresSettle',
+      NO_HALT_AFTER_LAST: 'laneEnds',
+      NO_CHECK_OF_TURNING: 'laneEnds',
+    },
+  },
+  { model: 'retirement', macros: ['CHILD'] },
+  { model: 'retirement', macros: ['LOOP'] },
+  { model: 'retirement', macros: ['SINGLE'], mutations: { NO_HALT_OF_SINGLE_LANE: 'futuresSettle' } },
+  {
+    model: 'own_lanes',
+    mutations: {
+      NO_WAIT_FOR_SINGLE_LANE: 'stateInOneThread',
+      NO_LOSS_AT_END: 'noTaskAfterLoss',
+      NO_REFUSAL_WHEN_TAKEN: 'noTaskAfterLoss',
+      NO_REFUSAL_OF_CHILDREN: 'noTaskAfterLoss',
+      NO_LOOK_AFTER_DEPARTURE: 'noTaskIsStranded',
+      NO_LEAVING_WHEN_DISBANDED: 'disbandedLanesEnd',
+    },
+  },
+  { model: 'own_lanes', macros: ['RESTARTS'] },
+  {
+    model: 'own_lanes',
+    macros: ['SEVERAL'],
+    mutations: { NO_EXTRA_LANE: 'noTaskIsStranded', NO_KEEPING_OF_EXTRA_LANE: 'noTaskIsStranded' },
+  },
+
+  // Tasks for which there is no lane.
+  {
+    model: 'shortage',
+    mutations: {
+      NO_ARMING: 'noTaskIsStranded',
+      NO_GROWTH: 'failsOnlyAtStandstill',
+      NO_LOOK_AT_TIMERS: 'failsOnlyAtStandstill',
+      NO_GIVING_UP: 'standstillEnds',
+    },
+  },
+  {
+    model: 'shortage',
+    macros: ['OWN'],
+    mutations: {
+      NO_ADDED_RESIDENT: 'failsOnlyAtStandstill',
+      NO_NEW_LOOK_AFTER_ADDING: 'failsOnlyAtStandstill',
+      NO_LOOK_AT_IDLE_LANES: 'failsOnlyAtStandstill',
+    },
+  },
+  {
+    model: 'standstill',
+    mutations: {
+      NO_SECOND_LOOK: 'nothingRunsAfterStandstill',
+      NO_COMPARISON: 'nothingRunsAfterStandstill',
+      NO_COUNT_BY_SLEEPER: 'nothingRunsAfterStandstill',
+      NO_LOOK_BEFORE_HELPLESS: 'nothingRunsAfterStandstill',
+    },
+  },
+  { model: 'standstill', macros: ['BLOCKED'], mutations: { NO_LOOK_BEFORE_HELPLESS: 'nothingRunsAfterStandstill' } },
+  {
+    model: 'companies',
+    mutations: {
+      NO_TAKING_OF_QUEUE: 'hostlessIsEmpty',
+      NO_CALL_OF_HOSTS: 'noTaskIsHidden',
+      NO_LOOK_AT_COMPANY: 'noTaskIsHidden',
+      NO_PATROL_AFTER_OFFER: 'noTaskIsHidden',
+      NO_CALL_AFTER_GATHERING: 'noTaskIsHidden',
+      NO_PATROL_AFTER_GATHERING: 'noTaskIsHidden',
+    },
+  },
 ];
 
 function search(model, macros) {
