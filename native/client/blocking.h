@@ -48,9 +48,12 @@ class Blocking final : private Address::Waiter {
     for (;;) {
       if (address_.isSummoned()) host_.attend();
       if (stopping_) return false;
-      doorbell.arm(Doorbell::State::Blocked, helpless);
+      doorbell.arm(Doorbell::State::Blocked);
       const bool finished = done();
-      if (!finished && !address_.isSummoned()) sleep();
+      if (!finished && !address_.isSummoned()) {
+        if (helpless) doorbell.noteHelpless();
+        sleep();
+      }
       doorbell.disarm();
       if (finished) return true;
     }

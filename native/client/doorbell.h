@@ -24,14 +24,18 @@ class alignas(kCacheLine) Doorbell {
     thread_ = thread;
   }
 
-  /// `helpless` says that the thread has no timer or I/O of its own to wake it.
-  void arm(State state, bool helpless = false) {
-    helpless_.store(helpless, std::memory_order_relaxed);  // Relaxed: the next store publishes it.
+  void arm(State state) {
+    helpless_.store(false, std::memory_order_relaxed);  // Relaxed: the next store publishes it.
     state_.store(state);
   }
-  /// Only another thread can wake this one. `rings` tells whether that stayed so between two looks.
+  /// After the thread's last look before it sleeps, if it has no timer or I/O of its own to wake it.
+  void noteHelpless() {
+    sleeps_.fetch_add(1);
+    helpless_.store(true);
+  }
+  /// Only another thread can wake this one. `sleeps` tells whether that stayed so between two looks.
   bool isHelpless() const { return state_.load() != State::Awake && helpless_.load(); }
-  uint64_t rings() const { return rings_.load(); }
+  uint64_t sleeps() const { return sleeps_.load(); }
   void disarm() { state_.store(State::Awake); }
 
   /// For news that a blocked thread can leave until later.
@@ -41,7 +45,6 @@ class alignas(kCacheLine) Doorbell {
 
   void ring() {
     if (state_.load() == State::Awake) return;
-    rings_.fetch_add(1);
     const State was = state_.exchange(State::Awake);
     {
       const Guard guard(mutex_);
@@ -68,7 +71,7 @@ class alignas(kCacheLine) Doorbell {
  private:
   std::atomic<State> state_{State::Awake};
   std::atomic<bool> helpless_{false};
-  std::atomic<uint64_t> rings_{0};
+  std::atomic<uint64_t> sleeps_{0};
   Mutex mutex_;
   Condition rung_;
   ScriptThread* thread_ GA_GUARDED_BY(mutex_) = nullptr;

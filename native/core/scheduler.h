@@ -90,7 +90,10 @@ class Scheduler final : public Shared, public EngineWatcher {
   void loseState(const std::string& cause);
   void regainState() { hasLostState_.store(false); }
   /// True if it has ended the task for that reason.
-  bool refuseIfStateIsLost(Task& task) { return hasLostState_.load() && task.hasTicket() && refuse(task); }
+  /// The children of tasks that are still on the old lane may run there.
+  bool refuseIfStateIsLost(Task& task, bool evenChild = false) {
+    return hasLostState_.load() && (evenChild || task.hasTicket()) && refuse(task);
+  }
 
   /// These two are set before the first task, if at all.
   void setSetup(Chore chore) { setup_ = std::make_unique<Setup>(std::move(chore)); }

@@ -82,7 +82,7 @@ Task* Lane::take() {
       task->end({Outcome::Cancelled});  // It was between two queues when it was cancelled.
     } else if (task->has(TaskFlag::Yield)) {
       task->end({});
-    } else if (current.refuseIfStateIsLost(*task)) {
+    } else if (current.refuseIfStateIsLost(*task, allowed == Intake::Anything)) {
       continue;
     } else if (current.mayBegin() && visit_.isCurrent(current, seat_.tenure())) {
       if (Director* director = Director::of(current)) director->takeFloor(&address_);

@@ -236,20 +236,23 @@ void Lane::sleepWithTasks(Duration limit) {
   const Time start = Clock::now();
   const bool expectsOnlyTasks = handles_.expected() > 0 && handles_.expected() == handles_.keepingAlive();
   seat_.waitsFor.store(expectsOnlyTasks ? WaitsFor::Tasks : WaitsFor::Anything);
-  const bool isHelpless = hold_ != Hold::Loading && limit == kForever && !thread().expectsEvents() &&
-                          !(isOpen && picker_.asyncWork(current) > 0);
-  address_.doorbell.arm(Doorbell::State::InEventLoop, isHelpless);
+  address_.doorbell.arm(Doorbell::State::InEventLoop);
   int timeout = limit == kForever ? thread().timeout() : soonerTimeout(thread().timeout(), limit);
   // Listening first and looking second, as a submitter pushes first and looks for listeners second.
   if (isOpen && !picker_.isHost()) {
     current.crew.listening.fetch_add(1);
     seat_.listening.store(true);
   }
-  if (isOpen && picker_.asyncWork(current) > 0) {
+  const bool isWorkQueued = isOpen && picker_.asyncWork(current) > 0;
+  if (isWorkQueued) {
     stopListening(seat_, current);
     timeout = soonerTimeout(timeout, seesWork() ? Duration::zero() : kWindowReview);
   }
-  if (!place_.hasMailToServe() && !address_.isSummoned()) thread().poll(timeout);
+  if (!place_.hasMailToServe() && !address_.isSummoned()) {
+    const bool wakesByItself = isWorkQueued || hold_ == Hold::Loading || limit != kForever || thread().expectsEvents();
+    if (!wakesByItself) address_.doorbell.noteHelpless();
+    thread().poll(timeout);
+  }
   address_.doorbell.disarm();
   stopListening(seat_, current);
   const Duration slept = Clock::now() - start;

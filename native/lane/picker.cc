@@ -70,7 +70,9 @@ bool Picker::hostUnlessServed(Scheduler& scheduler, Task& task) {
   for (TaskQueue* queue : {&scheduler.held, &scheduler.synchronous.nested, &scheduler.synchronous.roots}) {
     for (Task* other : queue->takeThose(belongs)) company_->queue.push(*other);
   }
-  if (company_->queue.size() > 0) pool_.patrolSoon();
+  if (company_->queue.size() == 0) return true;
+  scheduler.companies.callAll();
+  pool_.patrolSoon();
   return true;
 }
 

@@ -67,7 +67,10 @@ void Retirement::onTurn() {
   if (hasOnlyStandIns && client_.handles().expected() == 0 && !client_.blocking().thread().expectsEvents()) {
     for (const Handle handle : std::exchange(standIns_, {})) running_.remove(handle).task->end({});
   }
-  if (stage_ == Stage::Abandoning && abandoned_ == 0 && isSingleLane()) stage_ = Stage::None;
+  if (stage_ == Stage::Abandoning && abandoned_ == 0 && isSingleLane()) {
+    stage_ = Stage::None;
+    lastTurn_ = kNever;
+  }
   if (abandoned_ > 0 && !standIns_.empty() && countLive() == standIns_.size())
     halt("it was stopped by force, with a task that went on after its end");
 }
@@ -134,7 +137,9 @@ void Retirement::checkTurning() {
 
 void Retirement::halt(const std::string& cause) {
   if (stage_ == Stage::Halting) return;
+  if (isDismissed()) forgetState();
   advance(Stage::Halting);
+  loseState(cause);
   client_.setCauseOfDeath(cause);
   client_.blocking().thread().noteChildProcesses();
   runtime_.owner().orders().terminate(seat_.index);
@@ -145,7 +150,7 @@ void Retirement::halt(const std::string& cause) {
 void Retirement::end(const std::string& cause) {
   runtime_.timers().cancel(turningTimer_);
   for (const Handle handle : std::exchange(standIns_, {})) running_.remove(handle).task->end({});
-  if (seat_.role.load() == Role::Leaving && stage_ == Stage::None) return;
+  if (isDismissed()) return;
   advance(Stage::Halting);
   loseState(cause);
 }

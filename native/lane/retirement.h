@@ -65,6 +65,7 @@ class Retirement {
  private:
   void advance(Stage stage);
   Intake intakeWhileRetiring() const;
+  bool isDismissed() const { return seat_.role.load() == Role::Leaving && stage_ == Stage::None; }
   void loseState(const std::string& cause);
   bool mayAbandon(Task& task) const;
   void abandon(Handle handle, const Result& result);

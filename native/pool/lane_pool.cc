@@ -127,7 +127,7 @@ void LanePool::depart(Seat& seat) {
     orders_.spare(seat.index);
     if (Scheduler* home = seat.home.load()) {
       Crew& crew = home->crew;
-      if (crew.extraLanes.load() > 0) crew.extraLanes.fetch_sub(1);
+      if (crew.extraLanes.load() > 0 && seat.role.load() != Role::Starting) crew.extraLanes.fetch_sub(1);
       if (crew.residents.load() == 1) closings = staffing_.own.takeClosings(*home);
     }
     staffing_.roles.vacate(seat);

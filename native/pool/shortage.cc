@@ -14,6 +14,13 @@ bool hasTaskKeptApart(TaskQueue& queue) {
                              [](const Ref<Task>& task) { return !task->has(TaskFlag::Dedicated); });
 }
 
+/// Held tasks wait beside idle lanes on purpose.
+bool hasIdleLane(const Seats& seats, Scheduler& scheduler) {
+  return !scheduler.hasHeldWork() && std::ranges::any_of(seats.all(), [&](const auto& seat) {
+    return seat->role.load() == Role::Idle && seat->home.load() == scheduler.asHome();
+  });
+}
+
 /// No child has left the queue for a while, so their parents may be what takes up the lanes.
 bool haveChildrenStalled(Scheduler& arena, Time now) {
   Crew& crew = arena.crew;
@@ -122,7 +129,8 @@ void Shortage::observe(const Schedulers& needy, Time now) {
   }
   stall_.mayGrow = isSharedLimited && canLaunch && seats.usualOccupancy() + seats.extra() < seats.mostShared();
   stall_.isMostlySleeping = 2 * sleeping >= std::max(seats.occupied(), 1);
-  stall_.isStuck = (isSharedLimited || isOwnLimited) && standsStill(runtime_, Queued::LackLanes);
+  stall_.isStuck = (isSharedLimited || isOwnLimited) && standsStill(runtime_, Queued::LackLanes) &&
+                   std::ranges::none_of(needy, [&](const Ref<Scheduler>& each) { return hasIdleLane(seats, *each); });
 }
 
 // When thieves have spread a chain of waits over every lane, the end of the chain has no lane left.

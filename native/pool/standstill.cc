@@ -15,8 +15,8 @@ bool isActive(const Scheduler& scheduler, Queued queued) {
   return queued == Queued::MayRun ? scheduler.queued() > 0 : scheduler.async.size() > 0 && crew.sharing.load() > 0;
 }
 
-/// How often the sleeping threads have been rung, or nothing if some thread may go on.
-std::optional<uint64_t> countRings(Runtime& runtime, Queued queued) {
+/// How often the threads have gone to sleep, or nothing if some thread may go on.
+std::optional<uint64_t> countSleeps(Runtime& runtime, Queued queued) {
   bool isAnyActive = !runtime.timers().empty();
   bool ownerMatters =
       queued == Queued::MayRun || runtime.roster().countHeld() > 0 || runtime.roster().followingOthers.load() > 0;
@@ -27,7 +27,7 @@ std::optional<uint64_t> countRings(Runtime& runtime, Queued queued) {
         ownerMatters || scheduler.isPaused() || scheduler.sequencer() || scheduler.natives.runners.load() > 0;
   });
   if (isAnyActive) return {};
-  uint64_t rings = 0;
+  uint64_t sleeps = 0;
   for (const auto& seat : runtime.pool().seats().all()) {
     const Role role = seat->role.load();
     const Doorbell& doorbell = seat->address.doorbell;
@@ -35,20 +35,20 @@ std::optional<uint64_t> countRings(Runtime& runtime, Queued queued) {
     if (role == Role::Away || (hasTasks && !doorbell.isHelpless())) return {};
     if (queued == Queued::LackLanes && (role == Role::Starting || role == Role::Leaving)) return {};
     ownerMatters = ownerMatters || (hasTasks && seat->waitsFor.load() != WaitsFor::Tasks);
-    rings += doorbell.rings();
+    sleeps += doorbell.sleeps();
   }
   const Doorbell& owner = runtime.owner().address().doorbell;
-  if (!ownerMatters) return rings;
-  return owner.isHelpless() ? std::optional(rings + owner.rings()) : std::nullopt;
+  if (!ownerMatters) return sleeps;
+  return owner.isHelpless() ? std::optional(sleeps + owner.sleeps()) : std::nullopt;
 }
 
 }  // namespace
 
 // Looking twice rules out a wake-up that passes from a thread not yet seen to one seen already.
 bool standsStill(Runtime& runtime, Queued queued) {
-  const auto look = [&] { return runtime.pool().locked([&](Staffing&) { return countRings(runtime, queued); }); };
-  const std::optional<uint64_t> rings = look();
-  return rings && rings == look();
+  const auto look = [&] { return runtime.pool().locked([&](Staffing&) { return countSleeps(runtime, queued); }); };
+  const std::optional<uint64_t> sleeps = look();
+  return sleeps && sleeps == look();
 }
 
 }  // namespace ga

@@ -19,8 +19,9 @@ bool Owner::turn() {
   }
   // A task sends its news before it leaves the ledger, so the news is looked at second.
   const bool working = hasTasks();
-  if (!busy) address_.doorbell.arm(Doorbell::State::InEventLoop, !thread().expectsEvents());
+  if (!busy) address_.doorbell.arm(Doorbell::State::InEventLoop);
   busy = busy || hasNews();
+  if (!busy && !thread().expectsEvents()) address_.doorbell.noteHelpless();
   thread().keepAlive(working || busy);
   return !busy;
 }

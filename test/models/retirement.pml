@@ -2,7 +2,7 @@
 //
 // Mirrors    native/lane/retirement.cc, native/core/task_stop.cc (abort, cancel, stoppedHolder, adoptStandIn,
 //            forceTree), Task::end and Task::cancelSelf of task.cc, Lane::take, removeRunning and detach of
-//            native/lane/lane.cc, Client::detach of native/client/client.cc, and contain of lib/lane/stray-errors.ts.
+//            native/lane/lane.cc, Client::detach of native/client/client.cc, and contain and exit of lib/lane/stray-errors.ts.
 // Checks     A lane that halts has only forced tasks, unless its event loop has stopped turning, and never has one of
 //            another fate. If a timeout or a signal stops a task whose body is going, the future that it was meant for
 //            rejects only when no code of that task is left. No task ends twice. Once nothing moves, a future is

@@ -16,7 +16,7 @@ const SINKS = {
   stream(out = createWriteStream('rows', { flags: 'a' })) {
     return (n) => out.write(`${n}\n`);
   },
-  logger(logger = require('pino')(require('pino').destination({ dest: 'rows', sync: false, minLength: 4096 }))) {
+  logger(logger = require('pino')(require('pino').destination({ dest: 'rows', sync: false }))) {
     return (n) => logger.info({ n });
   },
   gzip(gzip = createGzip(), parts = []) {
@@ -120,7 +120,7 @@ const scenarios = {
     console.log(countRows());
   },
   async 'it is recycled'() {
-    init({ workers: 1, recycleAbove: 1 });
+    init({ workers: 1, recycleAbove: 1, idleTimeout: 1 });
     await spawn(recordMany);
     await lanesEnd();
     console.log(countRows());
