@@ -1,7 +1,7 @@
 // When a lane makes way for a new one.
 import { createRequire } from 'node:module';
 import { setTimeout } from 'node:timers';
-import { hasFailedImport } from '../loading/modules';
+import { hasFailedToLoad } from '../loading/modules';
 import { Notice, board } from '../native/board';
 import { native } from '../native/connection';
 import { isResident, terms } from '../native/terms';
@@ -32,9 +32,9 @@ function replaceUnlessStateful(): void {
   native.wearOut();
 }
 
-/** A thread remembers for good that an `import` has failed, so only a new one can try again. */
+/** A thread remembers for good that an ES module has failed, so only a new one can try again. */
 export function forgetFailedLoad(): void {
-  if (isDue || !hasFailedImport()) return;
+  if (isDue || !hasFailedToLoad()) return;
   isDue = true;
   const now = Math.floor(Number(process.hrtime.bigint()) / 1e9);
   const turn = Math.max(Atomics.load(board, Notice.Replacements), now) + 1;

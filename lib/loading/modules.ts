@@ -8,15 +8,20 @@ import { wrap } from './derived';
 import { prepareToLoad } from './loaders';
 import { findDeclared, functionById, type Address, type AnyFunction, type TaskFunction } from './task-function';
 
-/** What `require` says of a module that only `import` can load. */
-const NEEDS_IMPORT = ['ERR_REQUIRE_ESM', 'ERR_REQUIRE_ASYNC_MODULE', 'ERR_PACKAGE_PATH_NOT_EXPORTED'];
+/** What `require` says of a module that only `import` can load, or whose earlier failure only that can tell. */
+const NEEDS_IMPORT = [
+  'ERR_REQUIRE_ESM',
+  'ERR_REQUIRE_CYCLE_MODULE',
+  'ERR_REQUIRE_ASYNC_MODULE',
+  'ERR_PACKAGE_PATH_NOT_EXPORTED',
+];
 /** What Node says of a module that takes a hook to load. */
 const NEEDS_HOOK = ['MODULE_NOT_FOUND', 'ERR_MODULE_NOT_FOUND', 'ERR_UNKNOWN_FILE_EXTENSION'];
 
 const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException | undefined)?.code ?? '';
 
-let importHasFailed = false;
-export const hasFailedImport = (): boolean => importHasFailed;
+let loadHasFailed = false;
+export const hasFailedToLoad = (): boolean => loadHasFailed;
 
 /** The exports are wrapped, since a module that exports `then` would be taken for a promise. */
 async function loadModule(address: Address): Promise<[Exports]> {
@@ -32,12 +37,7 @@ async function loadModule(address: Address): Promise<[Exports]> {
       if (!NEEDS_IMPORT.includes(codeOf(error))) throw error;
     }
   }
-  try {
-    return [await importFrom(file, specifier ?? url)];
-  } catch (error) {
-    importHasFailed = true;
-    throw error;
-  }
+  return [await importFrom(file, specifier ?? url)];
 }
 
 /** A module that has declared a task did load on the calling thread, so the difference is the cause. */
@@ -100,6 +100,7 @@ export async function loadFunction(source: TaskFunction): Promise<AnyFunction> {
   if ('parts' in address)
     return provided(source, wrap(address.kind, await Promise.all(address.parts.map(functionById).map(loadFunction))));
   const [exports] = await loadModule(address).catch((error: unknown) => {
+    loadHasFailed = true;
     throw explainFailure(address, error);
   });
   return provided(source, findFunction(source, address, exports));
