@@ -8,20 +8,15 @@ import { wrap } from './derived';
 import { prepareToLoad } from './loaders';
 import { findDeclared, functionById, type Address, type AnyFunction, type TaskFunction } from './task-function';
 
-/** What `require` says of a module that only `import` can load, or whose earlier failure only that can tell. */
-const NEEDS_IMPORT = [
-  'ERR_REQUIRE_ESM',
-  'ERR_REQUIRE_CYCLE_MODULE',
-  'ERR_REQUIRE_ASYNC_MODULE',
-  'ERR_PACKAGE_PATH_NOT_EXPORTED',
-];
+/** What `require` says of a module that only `import` can load. */
+const NEEDS_IMPORT = ['ERR_REQUIRE_ESM', 'ERR_REQUIRE_ASYNC_MODULE', 'ERR_PACKAGE_PATH_NOT_EXPORTED'];
 /** What Node says of a module that takes a hook to load. */
 const NEEDS_HOOK = ['MODULE_NOT_FOUND', 'ERR_MODULE_NOT_FOUND', 'ERR_UNKNOWN_FILE_EXTENSION'];
 
 const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException | undefined)?.code ?? '';
 
-let loadHasFailed = false;
-export const hasFailedToLoad = (): boolean => loadHasFailed;
+const failures = new Map<string, unknown>();
+export const hasFailedToLoad = (): boolean => failures.size > 0;
 
 /** The exports are wrapped, since a module that exports `then` would be taken for a promise. */
 async function loadModule(address: Address): Promise<[Exports]> {
@@ -100,8 +95,10 @@ export async function loadFunction(source: TaskFunction): Promise<AnyFunction> {
   if ('parts' in address)
     return provided(source, wrap(address.kind, await Promise.all(address.parts.map(functionById).map(loadFunction))));
   const [exports] = await loadModule(address).catch((error: unknown) => {
-    loadHasFailed = true;
-    throw explainFailure(address, error);
+    // Node takes a second `require` of an ES module that has failed for a cycle.
+    const key = 'specifier' in address ? address.specifier : address.module.file;
+    if (!failures.has(key) || codeOf(error) !== 'ERR_REQUIRE_CYCLE_MODULE') failures.set(key, error);
+    throw explainFailure(address, failures.get(key));
   });
   return provided(source, findFunction(source, address, exports));
 }
