@@ -24,11 +24,13 @@ function publishVariables(variables: NodeJS.ProcessEnv | undefined): void {
 }
 
 /** Made only once there is a lane, since that takes milliseconds. */
-let streams: { stdout: NodeJS.WriteStream; stderr: NodeJS.WriteStream } | undefined;
-let publishedOutput = 0;
+let streams: Record<'stdout' | 'stderr', { write: unknown }> | undefined;
+/** The global is a getter. */
+const program = process;
+const seen: Record<'env' | 'stdout' | 'stderr', unknown> = { env: undefined, stdout: undefined, stderr: undefined };
 
-const isReplaced = (stream: NodeJS.WriteStream): boolean =>
-  stream.write !== (Object.getPrototypeOf(stream) as NodeJS.WriteStream).write;
+const isReplaced = (stream: { write: unknown }): boolean =>
+  stream.write !== (Object.getPrototypeOf(stream) as typeof stream).write;
 
 export function printLanesOutput(): void {
   for (const { route, bytes } of native.takePrintout()) {
@@ -38,19 +40,22 @@ export function printLanesOutput(): void {
   }
 }
 
+function publish(): void {
+  const { env } = program;
+  if (env === realVariables ? published : !isPublished(env)) publishVariables(env === realVariables ? undefined : env);
+  seen.env = env === realVariables ? env : undefined;
+  if (!streams) return;
+  const { stdout, stderr } = streams;
+  [seen.stdout, seen.stderr] = [stdout.write, stderr.write];
+  const output = LOOKED | (isReplaced(stdout) ? 1 << Route.Stdout : 0) | (isReplaced(stderr) ? 1 << Route.Stderr : 0);
+  if (output !== LOOKED || env.WATCH_REPORT_DEPENDENCIES) afterEachDelivery(printLanesOutput);
+  if (Atomics.exchange(board, Notice.Output, output) === 0) Atomics.notify(board, Notice.Output);
+}
+
 /** Before a task is started. */
 export function publishProgram(): void {
-  const { env } = process;
-  if (env === realVariables ? published : !isPublished(env)) publishVariables(env === realVariables ? undefined : env);
-  if (!streams) return;
-  const output =
-    LOOKED |
-    (isReplaced(streams.stdout) ? 1 << Route.Stdout : 0) |
-    (isReplaced(streams.stderr) ? 1 << Route.Stderr : 0);
-  if (output === publishedOutput) return;
-  if (output !== LOOKED || process.env.WATCH_REPORT_DEPENDENCIES) afterEachDelivery(printLanesOutput);
-  Atomics.store(board, Notice.Output, (publishedOutput = output));
-  Atomics.notify(board, Notice.Output);
+  if (program.env !== seen.env || streams?.stdout.write !== seen.stdout || streams?.stderr.write !== seen.stderr)
+    publish();
 }
 
 /** While a lane is starting. */

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/durations.h"
+
 namespace ga {
 namespace {
 
@@ -26,9 +28,27 @@ bool Companies::offer(const Key& key, Task& task, int leastHosts) {
   const Guard guard(mutex_);
   Company* const company = find(key);
   if (!company || countAvailable(*company) < leastHosts) return false;
-  company->queue.push(task);
-  for (Host* host : company->hosts_) host->call();
+  push(*company, task);
   return true;
+}
+
+bool Companies::offerToBatch(const Key& key, Task& task, int slots) {
+  if (!hasAny_.load()) return false;
+  const Guard guard(mutex_);
+  Company* const company = find(key);
+  if (!company) return false;
+  if (company->hostsForBatch_ == 0 || company->queue.size() == 0) {
+    company->hostsForBatch_ = static_cast<size_t>(slots);
+    company->movedAt_ = Clock::now();
+  }
+  if (company->hostsForBatch_ == 0 || company->hosts_.size() < company->hostsForBatch_) return false;
+  push(*company, task);
+  return true;
+}
+
+void Companies::push(Company& company, Task& task) {
+  company.queue.push(task);
+  for (Host* host : company.hosts_) host->call();
 }
 
 Companies::Company& Companies::join(const Key& key, Host& host) {
@@ -39,6 +59,7 @@ Companies::Company& Companies::join(const Key& key, Host& host) {
     company = live_.emplace_back(unused_.back());
     unused_.pop_back();
     company->key_ = key;
+    company->hostsForBatch_ = 0;
     hasAny_.store(true);
   }
   company->hosts_.push_back(&host);
@@ -60,12 +81,24 @@ std::vector<Task*> Companies::leave(Company& company, Host& host, const Schedule
 std::vector<Task*> Companies::takeUnserved(int wantedHosts, const Scheduler& scheduler) {
   std::vector<Task*> taken;
   const Guard guard(mutex_);
-  for (Company* company : live_) {
-    if (!company->queue.hasBacklog()) continue;
-    const int available = countAvailable(*company);
-    takeOldest(company->queue, available == 0 ? SIZE_MAX : available < wantedHosts ? 1 : 0, scheduler, taken);
-  }
+  for (Company* company : live_) takeOldest(company->queue, countUnserved(*company, wantedHosts), scheduler, taken);
   return taken;
+}
+
+size_t Companies::countUnserved(Company& company, int wantedHosts) {
+  if (!company.queue.hasBacklog()) return 0;
+  if (company.hostsForBatch_ == 0) {
+    const int available = countAvailable(company);
+    return available == 0 ? SIZE_MAX : available < wantedHosts ? 1 : 0;
+  }
+  const Time now = Clock::now();
+  const size_t size = company.queue.size();
+  if (size < std::exchange(company.sizeAtLastLook_, size)) company.movedAt_ = now;
+  if (now - company.movedAt_ >= kPatienceInBatch) company.hostsForBatch_ = company.hosts_.size() + 1;
+  return company.hosts_.size() < company.hostsForBatch_ &&
+                 (wantedHosts > 0 || now - company.movedAt_ >= kPatienceInBatch)
+             ? 1
+             : 0;
 }
 
 void Companies::callAll() {

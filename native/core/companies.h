@@ -46,15 +46,22 @@ class Companies {
     friend class Companies;
     Key key_;
     std::vector<Host*> hosts_;
+    /// How many hosts its batch may have, or 0 if it has none. That ends when the queue is empty.
+    size_t hostsForBatch_ = 0;
+    size_t sizeAtLastLook_ = 0;
+    Time movedAt_;
   };
 
   /// Queues the task if its company has at least that many hosts available.
   bool offer(const Key& key, Task& task, int leastHosts);
+  /// Queues the task if its company has a batch of long calls, and all the hosts for that, busy or not. With `slots`, a
+  /// batch begins.
+  bool offerToBatch(const Key& key, Task& task, int slots = 0);
   Company& join(const Key& key, Host& host);
   /// Returns the tasks that are left without a host.
   std::vector<Task*> leave(Company& company, Host& host, const Scheduler& scheduler);
   /// Takes out the tasks that have no host available, and one from each company whose hosts do not keep up and are
-  /// fewer than `wantedHosts`.
+  /// fewer than `wantedHosts`. A batch gets a further host only when it has not moved for long.
   std::vector<Task*> takeUnserved(int wantedHosts, const Scheduler& scheduler);
   void callAll();
 
@@ -69,6 +76,8 @@ class Companies {
  private:
   Company* find(const Key& key) const GA_REQUIRES(mutex_);
   static int countAvailable(const Company& company);
+  static void push(Company& company, Task& task);
+  static size_t countUnserved(Company& company, int wantedHosts);
 
   std::atomic<bool> hasAny_{false};
   Mutex mutex_;

@@ -37,6 +37,9 @@ struct Crew {
   /// it.
   size_t queuedChildren = 0;
   Time childrenMovedAt;
+  /// And these: for how long the slots had been taken in all, and when that was.
+  Duration slotTime{};
+  Time slotTimeAt;
   /// Carriers that hold a slot or wait for one, and those of them that wait.
   std::atomic<int> carriers{0};
   std::atomic<int> readyCarriers{0};

@@ -44,8 +44,9 @@ inline constexpr Duration kVirtualYield = 100us;
 
 /// A task in an arena that goes from one wait to the next lets queued tasks in after this long, for each that has.
 inline constexpr Duration kArenaPatience = 100ms;
-/// The same if they are a batch, which would only be slower for being spread over more lanes.
-inline constexpr Duration kArenaPatienceInBatch = 1s;
+/// A batch would only be slower for being spread over more lanes, so it gets a further one only after standing this
+/// long.
+inline constexpr Duration kPatienceInBatch = 1s;
 
 // When lanes are short.
 

@@ -61,14 +61,18 @@ class Function {
 
   /// Its latest calls have mostly run for more than a quantum at a time.
   bool tendsToOverrun() const { return overruns_.load(std::memory_order_relaxed) >= kOverrunsToTend; }
-  bool keepsOverrunning() const { return overruns_.load() == kMostOverruns; }
+  /// More than a fifth of its calls do, so many of them at once are a batch of long tasks.
+  bool keepsOverrunning() const { return longShare_.load(std::memory_order_relaxed) >= kOftenLong; }
   /// Besides, no short call speaks for it, so a new call is expected to overrun.
   bool isLengthy() const { return tendsToOverrun() && trials_.load(std::memory_order_relaxed) == 0; }
   /// An async call has kept its lane's event loop from turning, not long ago.
   bool computes() const { return suspectCalls_.load(std::memory_order_relaxed) > 0; }
 
   // With all of these, two threads may each lose the other's record, which only delays the verdict.
-  void recordOverrun() { change(overruns_, std::min(overruns_.load() + 1, kMostOverruns)); }
+  void recordOverrun() {
+    change(overruns_, std::min(overruns_.load() + 1, kMostOverruns));
+    change(longShare_, std::min(longShare_.load() + kShortCallsForLong, 2 * kOftenLong));
+  }
   void recordUnexpectedOverrun() {
     recordOverrun();
     change(trials_, std::max(trials_.load() - 1, 0));
@@ -76,6 +80,7 @@ class Function {
   void recordShortCall() {
     change(overruns_, std::max(overruns_.load() - 1, 0));
     change(trials_, kTrialsAfterShortCall);
+    change(longShare_, std::max(longShare_.load() - 1, 0));
     change(suspectCalls_, std::max(suspectCalls_.load() - 1, 0));
   }
   /// Unless it `isSure`, this is only one of the functions that it may have been.
@@ -85,6 +90,7 @@ class Function {
   void forgetOverruns() {
     overruns_.store(kOverrunsToTend - 1);
     trials_.store(0);
+    longShare_.store(kShortCallsForLong);
     suspectCalls_.store(0);
   }
 
@@ -97,6 +103,9 @@ class Function {
   /// One overrun is enough for a new function. For one that is known to be short it may be bad luck.
   static constexpr int kOverrunsToTend = 2;
   static constexpr int kMostOverruns = kOverrunsToTend + 1;
+  /// This many short calls make up for a long one, and three more long ones than that are often.
+  static constexpr int kShortCallsForLong = 4;
+  static constexpr int kOftenLong = 3 * kShortCallsForLong;
   /// After a short call, this many may overrun before new ones are held back again.
   static constexpr int kTrialsAfterShortCall = 16;
   /// The short calls after which a function is no longer taken to compute.
@@ -113,6 +122,7 @@ class Function {
   std::atomic<uint8_t> slowRuns_{kSlowRunsToDoubt};
   std::atomic<int> overruns_{kOverrunsToTend - 1};
   std::atomic<int> trials_{0};
+  std::atomic<int> longShare_{kShortCallsForLong};
   std::atomic<int> suspectCalls_{0};
 };
 

@@ -149,7 +149,12 @@ void Scheduler::enqueue(Task& task, TaskQueue* local) {
 
 /// A call that may compute is better off on a lane of its own, and any other with the lanes that its company has.
 void Scheduler::enqueueInCompany(Task& task) {
-  if (!offerToCompany(task, companyOf(task).function ? lanesToComputeOn() : 1)) enqueueForEmptyLane(task);
+  const Companies::Key key = companyOf(task);
+  if (key.function && companies.offerToBatch(key, task)) {
+    dispatcher_.patrolSoon();
+  } else if (!offerToCompany(task, key.function ? lanesToComputeOn() : 1)) {
+    enqueueForEmptyLane(task);
+  }
 }
 
 void Scheduler::push(Task& task, bool isAsync, TaskQueue* local) {

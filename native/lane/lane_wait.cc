@@ -71,7 +71,7 @@ void Lane::letOthersIn(bool areQueued) {
   if (role() != Role::Serving || current.vacancies() > 0 || !pool_.seats().hasLaneToSpare(current)) return;
   const Time now = slot_.readClock();
   othersQueuedSince_ = std::min(othersQueuedSince_, now);
-  const Duration patience = current.queued() > LengthyQueue::kFew ? kArenaPatienceInBatch : kArenaPatience;
+  const Duration patience = current.queued() > LengthyQueue::kFew ? kPatienceInBatch : kArenaPatience;
   if (now - othersQueuedSince_ < patience * (1 + current.crew.tied.load() / current.slots())) return;
   hasSteppedAside_ = true;
   setOnLongTask(false);

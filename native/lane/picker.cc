@@ -57,10 +57,15 @@ Task* Picker::takeAny(Scheduler& scheduler) {
 
 /// False if the task has gone to hosts that its company has already.
 bool Picker::hostUnlessServed(Scheduler& scheduler, Task& task) {
+  const size_t queued = scheduler.synchronous.size() + scheduler.lengthy.size();
+  const bool beginsBatch = key_.function && key_.function->keepsOverrunning() && queued > LengthyQueue::kFew;
+  if (key_.function && scheduler.companies.offerToBatch(key_, task, beginsBatch ? scheduler.slots() : 0)) {
+    pool_.patrolSoon();
+    return false;
+  }
   // A call that may compute gets a lane of its own, unless there are so many that they would take all there are.
-  constexpr size_t kBatch = 64;
-  const bool isBatch = scheduler.synchronous.size() + scheduler.lengthy.size() > kBatch;
-  const int forComputing = std::min(isBatch ? 2 * scheduler.slots() : INT_MAX, scheduler.lanesToComputeOn());
+  constexpr size_t kCrowd = 64;
+  const int forComputing = std::min(queued > kCrowd ? 2 * scheduler.slots() : INT_MAX, scheduler.lanesToComputeOn());
   const bool hasLanes = scheduler.hasOwnLanes() || pool_.seats().mayTieUpLane();
   if (scheduler.offerToCompany(task, !hasLanes ? 1 : key_.function ? forComputing : scheduler.slots())) return false;
   host(scheduler);

@@ -16,7 +16,7 @@ constexpr int kRoundsUntilOverdue = 3;
 constexpr size_t kFew = LengthyQueue::kFew;
 /// The quanta for which running tasks go on before more begin than there are slots.
 constexpr int kPatience = 10;
-constexpr int kPatienceInBatch = 100;
+constexpr int kQuantaInBatch = 100;
 
 }  // namespace
 
@@ -170,7 +170,7 @@ Duration Preemptor::patience() {
   const size_t waiting = scheduler_->lengthy.size();
   inBatch_ = waiting > (inBatch_ ? 0 : kFew);
   const int extra = std::max(static_cast<int>(hogs_.size()) - scheduler_->slots(), 0);
-  if (inBatch_) return kPatienceInBatch * quantum_ * (extra + 1);
+  if (inBatch_) return kQuantaInBatch * quantum_ * (extra + 1);
   return kPatience * quantum_ * std::max(extra + 1 - static_cast<int>(kFew), 1);
 }
 

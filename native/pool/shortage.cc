@@ -96,12 +96,28 @@ Shortage::Schedulers Shortage::findNeedy() {
   return needy;
 }
 
+/// Those of every scheduler that has tasks queued, since the last look.
+bool Shortage::haveSlotsBeenBusy(Time now) {
+  constexpr double kBusyShare = 0.8;
+  bool areBusy = true;
+  pool_.registry().visitFrom(0, [&](Scheduler& scheduler) {
+    if (scheduler.hasOwnLanes() || scheduler.queued() == 0) return;
+    const Duration total = scheduler.usage().taken;
+    const Duration taken = total - std::exchange(scheduler.crew.slotTime, total);
+    const Duration span = now - std::exchange(scheduler.crew.slotTimeAt, now);
+    areBusy = areBusy && taken >= kBusyShare * scheduler.slots() * span;
+  });
+  return areBusy;
+}
+
 void Shortage::observe(const Schedulers& needy, Time now) {
   const Seats& seats = pool_.seats();
   if (pool_.supply().hasRelief.exchange(false)) stall_.lastRelief = now;
+  const bool areSlotsBusy = haveSlotsBeenBusy(now);
   bool canLaunch = true;
   const Time lastNews = pool_.locked([&](Staffing& staffing) {
-    staffing.outlook = {now - shortSince_ < kShortageCheck, stall_.lastRelief == now};
+    staffing.outlook = {now - shortSince_ < kShortageCheck, stall_.lastRelief == now,
+                        areSlotsBusy ? now + 3 * kShortageCheck : now};
     staffing.rebalance(nullptr);
     canLaunch = !staffing.launcher.isFailing();
     return staffing.launcher.lastNews();

@@ -25,6 +25,7 @@ class Shortage {
   using Schedulers = std::vector<Ref<Scheduler>>;
 
   Schedulers findNeedy();
+  bool haveSlotsBeenBusy(Time now);
   void observe(const Schedulers& needy, Time now);
   void askTiedLanesToHelp();
   void grow();

@@ -17,7 +17,7 @@ bool isSaturated(const Scheduler& scheduler) {
 void Staffing::rebalance(Scheduler* changed) {
   if (!changed || supply_.isShort.load() || recruit(*changed) > 0) meetAllDemand();
   if (preemptor.balance()) supply_.hasPreempted.store(true);
-  if (!supply_.isExiting.load()) shared.keepSpare();
+  if (!supply_.isExiting.load() && seats_.free() == 0 && !outlook.areEnough()) shared.keepSpare();
 }
 
 /// Gives idle lanes to the scheduler. Returns how many more it needs.
@@ -40,7 +40,9 @@ void Staffing::meetAllDemand() {
     if (missing > 0 && crew.serving.load() == 0) laneless = &scheduler;
     if (scheduler.hasOwnLanes()) return;
     // A further lane would only queue for a slot.
-    if (!outlook.tiedComeFree || !isSaturated(scheduler)) wanted += missing;
+    if (missing > 0 &&
+        (!outlook.tiedComeFree || !(isSaturated(scheduler) || (crew.tied.load() > 0 && outlook.areEnough()))))
+      wanted += missing;
     // Its spinners and nappers have nothing to do, so they are about to be free.
     if (missing == 0 && scheduler.queued() == 0) wanted -= crew.searching.load() + crew.napping.load();
   });

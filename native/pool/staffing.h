@@ -30,6 +30,10 @@ class Staffing {
     bool awayReturn = true;
     /// Tied lanes keep coming free.
     bool tiedComeFree = false;
+    /// Until then, they also keep the slots busy, so a further lane would only run colder code.
+    Time areEnoughUntil{};
+
+    bool areEnough() const { return tiedComeFree && Clock::now() < areEnoughUntil; }
   };
 
   Staffing(Seats& seats, Registry& registry, Supply& supply, Monitor& monitor, Orders& orders)
