@@ -79,8 +79,14 @@ function loadAndInvoke(running: Running, args: unknown[]): void {
     fail(running, error);
   };
   whileLoading(running.source, loadFunction).then(
-    (fn) => resume(() => (noteLoad(), running.isCancelled ? giveUp(running.abortError) : invoke(running, fn, args))),
-    (error: unknown) => resume(() => (forgetFailedLoad(), giveUp(error))),
+    (fn) => {
+      noteLoad();
+      resume(() => (running.isCancelled ? giveUp(running.abortError) : invoke(running, fn, args)));
+    },
+    (error: unknown) => {
+      forgetFailedLoad();
+      resume(() => giveUp(error));
+    },
   );
 }
 

@@ -65,7 +65,7 @@ function rethrowInTicks(): void {
     }
   };
   globalThis.queueMicrotask = function queueMicrotask(callback): void {
-    queue(typeof callback === 'function' ? guard(callback) : callback);
+    queue(typeof (callback as unknown) === 'function' ? guard(callback) : callback);
   };
 }
 

@@ -8,7 +8,8 @@ let isDry = false;
 
 function endLanes(): void {
   native.beginExit(!isDry);
-  for (let isOver = false; !isOver; printLanesOutput()) isOver = native.awaitExit();
+  while (!native.awaitExit()) printLanesOutput();
+  printLanesOutput();
 }
 
 function listenLast(): void {

@@ -75,6 +75,8 @@ exports.costly = {
     for (const item of items) void arena.enqueue(state.append, item);
     same(await arena.enqueue(state.readLog), items);
     await rejects(arena.enqueue(state.exit), { name: 'LaneLostError' });
+    await rejects(arena.enqueue(state.readLog), { name: 'LaneLostError' });
+    await arena.initialize();
     same([await arena.enqueue(state.readLog), counters[0]], [[], 2]);
     await arena.close();
   },
