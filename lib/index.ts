@@ -15,6 +15,7 @@ export { AsyncValue } from './async-value/async-value';
 export { Channel } from './channel/channel';
 export { select, type SelectCase, type Selected } from './channel/select';
 export { stream } from './channel/stream';
+export { copyable } from './codec/copyable';
 export { sharedCopy } from './codec/shared-copy';
 export { transfer } from './codec/transfer';
 export { dumpOnSignal, snapshot, type Snapshot, type SnapshotTask } from './diagnostics/snapshot';

@@ -21,7 +21,7 @@ test.each([
 ])(
   'an application that %s has minified into %s runs tasks that are declared with %s',
   async (bundler, format, _, edits) => {
-    expect(await bundleAndRun(edits, bundler, format)).toEqual(printed('54 1 2 beside\nshapes.ts:11\n'));
+    expect(await bundleAndRun(edits, bundler, format)).toEqual(printed('54 1 2 beside\n5\nshapes.ts:11\n'));
   },
 );
 

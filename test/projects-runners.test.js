@@ -5,7 +5,7 @@ const { asCommonJs, nodeBinary, tool, withBomAndCrlf, withProject } = require('.
 const JEST = tool('jest/bin/jest.js');
 const VITEST = tool('vitest/vitest.mjs');
 /** In the test files that jest and vitest share. Each also has one on mocks. */
-const TESTS = 22;
+const TESTS = 23;
 
 const readJson = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'));
 const transform = (transformer) => `--transform=${JSON.stringify({ '\\.ts$': transformer })}`;
@@ -94,7 +94,7 @@ describe('under vitest, with coverage, tasks run', () => {
   test('in sandboxes, on Node 26', () =>
     withProject('runners', [withoutMetadata], async (project) => {
       const args = [...VITEST_RUN, '--pool=vmThreads', 'tasks.test', 'values', 'alias'];
-      await expectToPass(project, args, 19, nodeBinary('26'));
+      await expectToPass(project, args, 20, nodeBinary('26'));
     }));
 
   test.each([

@@ -10,7 +10,7 @@ const PATHS = ['-r', 'tsconfig-paths/register'];
 
 describe('enums, decorators, generics, path aliases and imports without extensions', () => {
   /** Only TypeScript's own compiler emits decorator metadata. */
-  const output = (metadata) => printed(`60 ${metadata}\nLarge\n4 4\ntasks.ts:17\n`);
+  const output = (metadata) => printed(`60 ${metadata}\nLarge\n4 4\n5\ntasks.ts:17\n`);
 
   describe.each([
     ['ES modules', []],

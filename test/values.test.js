@@ -1,13 +1,16 @@
+const { AssertionError } = require('node:assert');
+const { createHash } = require('node:crypto');
 const fc = require('fast-check');
-const { Arena, LimitError, TimeoutError, sharedCopy, shutdown, spawn, transfer, wait } = require('green-arena');
-const { values } = require('./support/any-value');
-const { runProgram } = require('./support/programs');
+const { Arena, TimeoutError, parallelMap, sharedCopy, shutdown, spawn, transfer, wait } = require('green-arena');
+const { tables, values } = require('./support/any-value');
+const { printed, runProgram } = require('./support/programs');
 const portrait = require('./support/portrait');
 const { add, echo } = require('./tasks/basic');
 const tasks = require('./tasks/values');
 
 afterAll(() => shutdown());
 
+const mayGenerateCode = !process.execArgv.includes('--disallow-code-generation-from-strings');
 const roundTrip = (value) => wait(spawn(echo, value));
 
 test('values come back as structuredClone would return them', () => {
@@ -73,10 +76,135 @@ test.each([
   expect(await runProgram('sizes.js', scenario)).toMatchObject({ stdout, stderr: '' });
 });
 
-test('nesting works up to its limit, and is refused beyond', () => {
-  const nest = (depth) => Array.from({ length: depth }).reduce((inner) => ({ inner }), 0);
-  expect(JSON.stringify(roundTrip(nest(1000)))).toBe(JSON.stringify(nest(1000)));
-  expect(() => spawn(echo, nest(1e6))).toThrow(LimitError);
+describe('depth', () => {
+  const LINKS = 50_000;
+  const chainOf = (link, end) => Array.from({ length: LINKS }).reduce(link, end);
+
+  test.each([
+    ['objects', (next) => ({ name: 'link', next }), ({ next }) => next],
+    ['arrays', (next) => ['link', next], ([, next]) => next],
+    ['keys of maps', (next) => new Map([[next, 1]]).set('last', 2), (map) => map.keys().next().value],
+    ['sets', (next) => new Set([next, 'last']), (set) => set.values().next().value],
+    [
+      'causes',
+      (cause) => Object.defineProperty(Object.create(Error.prototype), 'cause', { value: cause }),
+      ({ cause }) => cause,
+    ],
+  ])('a long chain of %s crosses, with its end shared', (_, link, follow) => {
+    const end = { bytes: Buffer.from('end') };
+    const copy = roundTrip({ chain: chainOf(link, end), end });
+    let node = copy.chain;
+    for (let i = 0; i < LINKS; i++) node = follow(node);
+    expect([node === copy.end, String(node.bytes)]).toEqual([true, 'end']);
+  });
+
+  test('a ring crosses as each of two arguments, and as an item of a map', async () => {
+    const end = {};
+    const ring = (end.next = chainOf((next) => ({ next }), end));
+    expect(await spawn(tasks.ringLengths, ring, ring.next)).toEqual([LINKS + 1, LINKS + 1]);
+    expect(await parallelMap([ring, ring], tasks.ringLengths)).toEqual([[LINKS + 1], [LINKS + 1]]);
+  });
+
+  test('a refusal far down names the way to it', () => {
+    const value = { first: chainOf((next) => ({ next }), 0), second: chainOf((next) => ({ next }), Symbol()) };
+    expect(() => spawn(echo, value)).toThrow(/^arguments\[0\]\.second(\.next){10}… of .* is a symbol/);
+  });
+});
+
+describe('shapes', () => {
+  test('tables come back as structuredClone would return them, and no key becomes code', () => {
+    const sources = [];
+    const Original = Function;
+    globalThis.Function = new Proxy(Original, {
+      construct: (target, args) => (sources.push(args.at(-1)), new target(...args)),
+    });
+    try {
+      const property = fc.property(tables, (table) => {
+        expect(portrait(roundTrip(table))).toBe(portrait(structuredClone(table)));
+      });
+      fc.assert(property, { seed: 3, numRuns: 300 });
+    } finally {
+      globalThis.Function = Original;
+    }
+    expect(sources.length > 50).toBe(mayGenerateCode);
+    // What differs between shapes is the number of statements.
+    const words = new Set(sources.flatMap((source) => source.replace(/\d+/g, '').match(/\w+/g)));
+    expect(words.size).toBeLessThan(30);
+  });
+
+  test('a field of an error that is left out takes its shapes and its text with it', () => {
+    const rows = () =>
+      Array.from({ length: 500 }, (_, id) => ({ id, kind: `kind ${id % 7}`, label: `row number ${id}` }));
+    const error = Object.assign(new Error('partly'), { lost: [rows(), { other: 'text' }, () => {}], kept: rows() });
+    const [before, copy, after] = roundTrip([rows().slice(0, 3), error, rows()]);
+    expect([before, { ...copy }, after]).toEqual([rows().slice(0, 3), { kept: rows() }, rows()]);
+  });
+
+  test('a getter may send objects of the shape that is being copied', () => {
+    const row = (id) => ({ id, text: `row ${id}` });
+    const rows = Array.from({ length: 50 }, (_, id) => row(id));
+    const asks = {
+      get inner() {
+        return roundTrip([{ other: 1 }, ...rows]).length;
+      },
+    };
+    expect(roundTrip([rows, asks, row(50)])).toEqual([rows, { inner: 51 }, row(50)]);
+  });
+
+  test.each(['endless shapes', 'one kept field'])('%s cost no lasting memory', async (scenario) => {
+    expect(await runProgram('retention.js', scenario, '--expose-gc')).toEqual(printed('flat\n'));
+  });
+});
+
+describe('platform objects', () => {
+  test('a URL, a query and headers cross as themselves', () => {
+    const url = new URL('https://user:secret@example.com:8080/é?q=1#top');
+    const headers = new Headers([
+      ['set-cookie', 'a=1, b'],
+      ['set-cookie', 'c=2'],
+      ['accept', '*/*'],
+    ]);
+    const copy = roundTrip({ url, again: url, query: new URLSearchParams('q=é&q=+&=%26'), headers });
+    expect([copy.url instanceof URL, copy.url.href, copy.again === copy.url]).toEqual([true, url.href, true]);
+    expect([copy.query instanceof URLSearchParams, ...copy.query]).toEqual([true, ['q', 'é'], ['q', ' '], ['', '&']]);
+    expect([copy.headers.getSetCookie(), copy.headers.get('accept')]).toEqual([['a=1, b', 'c=2'], '*/*']);
+  });
+
+  test.each([
+    ['Request', () => new Request('https://example.com/')],
+    ['Response', () => new Response('body')],
+    ['FormData', () => new FormData()],
+    ['AbortController', () => new AbortController()],
+    ['AbortSignal', () => new AbortController().signal],
+    ['EventTarget', () => new EventTarget()],
+    ['Event', () => new Event('click')],
+    ['TextEncoder', () => new TextEncoder()],
+    ['TextDecoder', () => new TextDecoder()],
+    ['Hash', () => createHash('sha256')],
+    ['NumberFormat', () => new Intl.NumberFormat()],
+    ['WeakRef', () => new WeakRef(globalThis)],
+    ['WeakMap', () => Object.assign(new WeakMap(), { label: 'with a field' })],
+    ['Array Iterator', () => [].values()],
+    ['Math', () => Math],
+  ])('%s would arrive empty, and is refused', (name, make) => {
+    const message = expect.stringMatching(new RegExp(`^arguments\\[0\\]\\.inner .*${name}`));
+    expect(() => spawn(echo, { inner: make() })).toThrow(
+      expect.objectContaining({ code: 'ERR_NOT_COPYABLE', message }),
+    );
+  });
+
+  test.each([Uint8Array, DataView])("a view that is out of its buffer's bounds is refused", (View) => {
+    const buffer = new ArrayBuffer(16, { maxByteLength: 32 });
+    const [outside, empty] = [new View(buffer, 8, 8), new View(buffer, 4, 0)];
+    buffer.resize(4);
+    expect(() => spawn(echo, outside)).toThrow("out of its buffer's bounds");
+    expect(roundTrip(empty).byteOffset).toBe(4);
+  });
+});
+
+test('a task that arrives as a value has its function', async () => {
+  expect(await spawn(tasks.callPlainly, add, 1, 2)).toBe(3);
+  expect(roundTrip(add.with({ timeout: 1000 })).fn).toBe(add.fn);
 });
 
 describe('memory', () => {
@@ -163,6 +291,31 @@ describe('errors', () => {
     expect(await thrownBack(new TimeoutError('late'))).toBeInstanceOf(TimeoutError);
     const copy = await thrownBack(new DOMException('stopped', 'AbortError'));
     expect([copy instanceof DOMException, copy.name, copy.message]).toEqual([true, 'AbortError', 'stopped']);
+  });
+
+  test.each([
+    new WebAssembly.CompileError('compile'),
+    new WebAssembly.LinkError('link'),
+    new WebAssembly.RuntimeError('trap'),
+    new AssertionError({ actual: 1, expected: 2, operator: '==' }),
+    ...[globalThis.SuppressedError, WebAssembly.SuspendError, globalThis.QuotaExceededError].flatMap((Class) =>
+      Class ? new Class() : [],
+    ),
+  ])('a $name keeps its class', async (error) => {
+    const copy = await thrownBack(error);
+    expect([Object.getPrototypeOf(copy) === Object.getPrototypeOf(error), copy.message]).toEqual([true, error.message]);
+  });
+
+  test("a class that has only a built-in one's name does not become it, and its getters arrive as fields", async () => {
+    class RuntimeError extends Error {
+      #status = 503;
+      get status() {
+        return this.#status;
+      }
+    }
+    RuntimeError.prototype.name = 'RuntimeError';
+    const copy = await thrownBack(new RuntimeError());
+    expect([copy.constructor, copy.name, copy.status]).toEqual([Error, 'RuntimeError', 503]);
   });
 
   test.each([undefined, 'text', { code: 1 }])('a thrown %p arrives as it is', async (value) => {

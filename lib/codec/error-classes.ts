@@ -1,3 +1,5 @@
+// The error classes that every thread has, and that an error therefore keeps.
+import { types } from 'node:util';
 import {
   AbortError,
   ChannelClosedError,
@@ -6,24 +8,67 @@ import {
   LimitError,
   TimeoutError,
 } from '../errors/classes';
+import { hostRequire } from '../host/sandbox';
+import { chainFrom, classOf, isNativePrototype, ownTagOf } from './classes';
+import { defineField } from './shape';
 
-/** The error classes that every thread has, and that an error therefore keeps. */
-const classes: { prototype: object; name: string }[] = [
-  ...[Error, AggregateError, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError],
-  ...[AbortError, ChannelClosedError, DeadlockError, LaneLostError, LimitError, TimeoutError],
+interface ErrorClass {
+  /** Whether this is its prototype. */
+  has(prototype: object): boolean;
+  make(name: string, message: string): Error;
+}
+
+type Namespace = Record<string, (new (...args: string[]) => Error) | undefined>;
+
+const globals = globalThis as unknown as Namespace;
+const webAssembly = (globalThis as { WebAssembly?: Namespace }).WebAssembly;
+
+const errorWith = (prototype: object): Error => Object.setPrototypeOf(new Error(), prototype) as Error;
+const ownNameOf = (prototype: object): unknown => Object.getOwnPropertyDescriptor(prototype, 'name')?.value;
+
+/** Matched by name, since the error may come from another realm. Some are missing from older versions of Node. */
+const ofV8 = (namespace: Namespace | undefined, ...names: string[]): ErrorClass[] =>
+  names.map((name) => ({
+    has: (prototype) => ownNameOf(prototype) === name && isNativePrototype(prototype),
+    make: () => errorWith((namespace?.[name] ?? Error).prototype as object),
+  }));
+
+const ofLibrary = ({ prototype: own }: { prototype: Error }): ErrorClass => ({
+  has: (prototype) => prototype === own,
+  make: () => errorWith(own),
+});
+
+const assertionError = (): object =>
+  (hostRequire(__filename)('node:assert') as typeof import('node:assert')).AssertionError.prototype;
+
+const CLASSES: ErrorClass[] = [
+  ...ofV8(globals, 'Error', 'AggregateError', 'EvalError', 'RangeError', 'ReferenceError', 'SuppressedError'),
+  ...ofV8(globals, 'SyntaxError', 'TypeError', 'URIError'),
+  ...ofV8(webAssembly, 'CompileError', 'LinkError', 'RuntimeError', 'SuspendError'),
+  ...[AbortError, ChannelClosedError, DeadlockError, LaneLostError, LimitError, TimeoutError].map(ofLibrary),
+  {
+    has: (prototype) => ownTagOf(prototype) === 'DOMException',
+    make: (name, message) => new DOMException(message, name),
+  },
+  {
+    has: (prototype) => ownTagOf(prototype) === 'QuotaExceededError' && 'QuotaExceededError' in globals,
+    make: (name, message) => new (globals[name] ?? Error)(message),
+  },
+  {
+    has: (prototype) => prototype.constructor.name === 'AssertionError' && prototype === assertionError(),
+    make: () => errorWith(assertionError()),
+  },
 ];
-const BUILT_IN_CLASSES = classes.indexOf(AbortError);
-const DOM_EXCEPTION = classes.length;
+
+export const isError = (value: unknown): value is Error =>
+  value instanceof Error ||
+  types.isNativeError(value) ||
+  Object.prototype.toString.call(value) === '[object DOMException]';
 
 /** The number of the nearest class that `makeError` knows. */
 export function classOfError(error: Error): number {
-  if (Object.prototype.toString.call(error) === '[object DOMException]') return DOM_EXCEPTION;
-  for (let prototype: unknown = Object.getPrototypeOf(error); prototype; prototype = Object.getPrototypeOf(prototype)) {
-    // Built-in classes are matched by name, since the error may come from another realm.
-    const name = Object.getOwnPropertyDescriptor(prototype, 'name')?.value as unknown;
-    const index = classes.findIndex(
-      (known, i) => known.prototype === prototype || (i < BUILT_IN_CLASSES && known.name === name),
-    );
+  for (const prototype of chainFrom(Object.getPrototypeOf(error) as object | null)) {
+    const index = CLASSES.findIndex((known) => known.has(prototype));
     if (index >= 0) return index;
   }
   return 0;
@@ -31,13 +76,25 @@ export function classOfError(error: Error): number {
 
 /** An error of that class, with that name and message and no other property of its own. */
 export function makeError(errorClass: number, name: string, message: string): Error {
-  const error =
-    errorClass === DOM_EXCEPTION
-      ? new DOMException(message, name)
-      : (Object.setPrototypeOf(new Error(), classes[errorClass].prototype) as Error);
+  const error = CLASSES[errorClass].make(name, message);
   delete error.stack;
-  for (const [key, value] of [['name', name] as const, ['message', message] as const]) {
-    if (error[key] !== value) Object.defineProperty(error, key, { value, writable: true, configurable: true });
-  }
+  if (error.name !== name) defineField(error, 'name', name, false);
+  if (error.message !== message) defineField(error, 'message', message, false);
   return error;
+}
+
+/** A new error of the class that `error` would arrive as, for its fields to be put on. */
+export function errorLike(error: Error): Error {
+  const { copyable, getters } = classOf((Object.getPrototypeOf(error) as object | null) ?? Error.prototype);
+  if (copyable?.how) return copyable.how.load(copyable.how.save(error)) as Error;
+  const like = makeError(classOfError(error), error.name, error.message);
+  if (copyable) return Object.setPrototypeOf(like, copyable.prototype) as Error;
+  for (const key of getters) {
+    try {
+      defineField(like, key, Reflect.get(error, key), false);
+    } catch {
+      // The error matters more than one of its fields.
+    }
+  }
+  return like;
 }

@@ -46,6 +46,16 @@ export function isDetached(buffer: ArrayBufferLike): boolean {
   }
 }
 
+/** Its buffer has shrunk from under it. A typed array then says only that it is empty. */
+export function isOutOfBounds(view: ArrayBufferView): boolean {
+  try {
+    if (view.byteLength === 0 && typedArrayName(view)) Uint8Array.prototype.keys.call(view);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
 interface Use {
   blank: number;
   start: number;

@@ -15,8 +15,9 @@ const TRANSFER = 'messaging_transfer_symbol';
 
 const marksOfPrototypes = new WeakMap<object, string[]>();
 
-function marksOf(object: object): string[] {
-  const prototype = Object.getPrototypeOf(object) as object | null;
+const marksOf = (object: object): string[] => marksFrom(Object.getPrototypeOf(object) as object | null);
+
+function marksFrom(prototype: object | null): string[] {
   if (!prototype) return [];
   let marks = marksOfPrototypes.get(prototype);
   if (!marks) {
@@ -26,6 +27,8 @@ function marksOf(object: object): string[] {
   }
   return marks;
 }
+
+export const isPlatformPrototype = (prototype: object): boolean => marksFrom(prototype).length > 0;
 
 export const isTransferable = (value: object): boolean =>
   value instanceof MessagePort || (marksOf(value).includes(TRANSFER) && !isCloneable(value));

@@ -15,11 +15,14 @@ export class Writer {
   bytes: Buffer;
   view: DataView;
   position = 0;
+  /** The length of `bytes`, which V8 keeps as a double. */
+  private room: number;
   readonly attachments: Attachment[] = [];
   private readonly homeView: DataView;
 
   constructor(private readonly home: Buffer) {
     this.bytes = home;
+    this.room = home.length;
     this.view = this.homeView = viewOf(home);
   }
 
@@ -27,6 +30,7 @@ export class Writer {
     this.position = 0;
     if (this.bytes !== this.home) {
       this.bytes = this.home;
+      this.room = this.home.length;
       this.view = this.homeView;
     }
     if (this.attachments.length > 0) this.attachments.length = 0;
@@ -35,7 +39,7 @@ export class Writer {
   /** Returns where the next `count` bytes go. It may replace `bytes` and `view`. */
   claim(count: number): number {
     const start = this.position;
-    if (start + count > this.bytes.length) this.grow(start + count);
+    if (start + count > this.room) this.grow(start + count);
     this.position = start + count;
     return start;
   }
@@ -50,12 +54,19 @@ export class Writer {
     const larger = Buffer.allocUnsafeSlow(Math.min(Math.max(needed + slack, 2 * this.bytes.length), MOST_BYTES));
     this.bytes.copy(larger, 0, 0, this.position);
     this.bytes = larger;
+    this.room = larger.length;
     this.view = viewOf(larger);
   }
 
   byte(value: number): void {
     const at = this.claim(1);
     this.bytes[at] = value;
+  }
+
+  taggedByte(tag: number, value: number): void {
+    const at = this.claim(2);
+    this.bytes[at] = tag;
+    this.bytes[at + 1] = value;
   }
 
   taggedInt(tag: number, value: number): void {
@@ -66,12 +77,28 @@ export class Writer {
 
   number(value: number): void {
     if ((value | 0) === value && (value !== 0 || 1 / value > 0)) {
-      this.taggedInt(Tag.Int32, value);
+      this.taggedInt(Tag.Int32, value | 0);
       return;
     }
     const at = this.claim(9);
     this.bytes[at] = Tag.Float64;
     this.view.setFloat64(at + 1, value, true);
+  }
+
+  bigint(value: bigint): void {
+    if (BigInt.asIntN(64, value) === value) {
+      this.byte(Tag.Int64);
+      const at = this.claim(8);
+      this.view.setBigInt64(at, value, true);
+    } else {
+      this.taggedByte(Tag.BigInt, value < 0n ? 1 : 0);
+      this.string((value < 0n ? -value : value).toString(16));
+    }
+  }
+
+  /** `blank` is four bytes that were claimed earlier. */
+  fillWithPosition(blank: number): void {
+    this.view.setInt32(blank, this.position, true);
   }
 
   /** As Latin-1 or UTF-16, V8's own forms: UTF-8 would be slower, and lose lone surrogates. */

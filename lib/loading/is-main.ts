@@ -30,13 +30,13 @@ function entryFile(): string | undefined {
 }
 
 /** @internal Throws if lanes would run the program's start-up code, or its tests, by loading `file`. */
-export function checkLanesMayLoad(file: string, taskName: string): void {
+export function checkLanesMayLoad(file: string, noun: string, name: string): void {
   if (isAnyLane || asked[isDependency(file) ? 'byDependency' : 'byProject']) return;
   const isTest = isTestFile(file);
   if (!isTest && file !== entryFile()) return;
   const message =
-    `Task "${taskName}" is declared in ${isTest ? 'a test file' : "the program's entry file"}, ${file}, which every lane has to load. ` +
+    `${noun[0].toUpperCase()}${noun.slice(1)} "${name}" is declared in ${isTest ? 'a test file' : "the program's entry file"}, ${file}, which every lane has to load. ` +
     (isTest ? 'Move' : 'Put the start-up code under `if (isMain()) { … }`, or move') +
-    ' the task to a module of its own';
+    ` the ${noun} to a module of its own`;
   throw withCode(new Error(message), 'ERR_ENTRY_NOT_GUARDED');
 }

@@ -66,18 +66,24 @@ function findFunction(source: TaskFunction, address: Address, exports: Exports):
     return declared.fn;
   }
   const message =
-    `${module.file} did not declare task "${name}" when a lane loaded it. ` +
-    'Call task() at the top level of the module, in the same way on every thread' +
+    `${module.file} did not declare ${address.noun} "${name}" when a lane loaded it. ` +
+    `Call ${address.noun === 'task' ? 'task' : 'copyable'}() at the top level of the module, in the same way on every thread` +
     (module.isBundle ? '. In a bundle, import that module statically' : '');
   throw withCode(new Error(message), 'ERR_TASK_NOT_FOUND');
 }
 
 /** For a thread that cannot wait for its event loop. */
 export function requireFunction(source: TaskFunction): AnyFunction {
+  const preparations = source.takePreparations();
+  const fn = requireOwn(source);
+  for (const preparation of preparations) preparation.finish();
+  return fn;
+}
+
+function requireOwn(source: TaskFunction): AnyFunction {
   if (source.fn) return source.fn;
   const { address } = source;
-  if ('parts' in address)
-    return provided(source, wrap(address.kind, address.parts.map(functionById).map(requireFunction)));
+  if ('parts' in address) return provided(source, wrap(address.kind, address.parts.map(functionById).map(requireOwn)));
   const { file } = address.module;
   const isLoaded = 'identity' in address && findDeclared(address.module, address.identity);
   const exports: unknown = isLoaded
@@ -87,10 +93,20 @@ export function requireFunction(source: TaskFunction): AnyFunction {
 }
 
 export async function loadFunction(source: TaskFunction): Promise<AnyFunction> {
+  const preparations = source.takePreparations();
+  const fn = await loadOwn(source);
+  for (const preparation of preparations) {
+    for (const needed of preparation.needs) await loadOwn(needed);
+    preparation.finish();
+  }
+  return fn;
+}
+
+async function loadOwn(source: TaskFunction): Promise<AnyFunction> {
   if (source.fn) return source.fn;
   const { address } = source;
   if ('parts' in address)
-    return provided(source, wrap(address.kind, await Promise.all(address.parts.map(functionById).map(loadFunction))));
+    return provided(source, wrap(address.kind, await Promise.all(address.parts.map(functionById).map(loadOwn))));
   const [exports] = await loadModule(address).catch((error: unknown) => {
     throw explainFailure(address, error);
   });

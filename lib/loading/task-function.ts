@@ -9,9 +9,12 @@ import { loadersOf, type Loaders } from './loaders';
 
 export type AnyFunction = (...args: unknown[]) => unknown;
 
+/** What a declaration is of, for errors. */
+export type Noun = 'task' | 'class';
+
 /** Tells any thread where a function of the user's is. */
 export type Address = { name: string; module: ModuleAddress; loaders?: Loaders } & (
-  { identity: Identity } | { specifier: string; exportName: string }
+  { identity: Identity; noun: Noun } | { specifier: string; exportName: string }
 );
 
 /** Tells it how to make one of the library's, from the functions with these ids. */
@@ -21,12 +24,18 @@ export interface Recipe {
   parts: number[];
 }
 
+/** What has to be done before a call, once some other functions are loaded. */
+export interface Preparation {
+  readonly needs: TaskFunction[];
+  finish(): void;
+}
+
 /** This thread's view of a function that tasks call. */
 export class TaskFunction {
   /** The runtime's number for it, or -1 before its first use. */
   id = -1;
-  /** Undefined until this thread has loaded it. */
-  fn: AnyFunction | undefined = undefined;
+  private loaded: AnyFunction | undefined = undefined;
+  private preparations: Preparation[] | undefined = undefined;
   /** What this thread has told the runtime. */
   private traits = 0;
   private knownAddress: Address | Recipe | undefined = undefined;
@@ -34,6 +43,27 @@ export class TaskFunction {
   private knownToBeNative: boolean | undefined = undefined;
 
   constructor(private readonly describe: () => Address | Recipe) {}
+
+  /** Undefined until this thread has loaded it, and all that the call in hand needs. */
+  get fn(): AnyFunction | undefined {
+    return this.preparations ? undefined : this.loaded;
+  }
+
+  set fn(fn: AnyFunction | undefined) {
+    this.loaded = fn;
+  }
+
+  /** For the call that has just begun. What cannot be done at once is left to whoever next loads the function. */
+  prepareCall(preparation: Preparation): void {
+    if (this.fn && preparation.needs.every(({ fn }) => fn)) preparation.finish();
+    else (this.preparations ??= []).push(preparation);
+  }
+
+  takePreparations(): Preparation[] {
+    const { preparations = [] } = this;
+    this.preparations = undefined;
+    return preparations;
+  }
 
   get address(): Address | Recipe {
     return (this.knownAddress ??= this.describe());
@@ -54,7 +84,7 @@ export class TaskFunction {
 
   private register(): number {
     const { address } = this;
-    if ('identity' in address) checkLanesMayLoad(address.module.file, address.name);
+    if ('identity' in address) checkLanesMayLoad(address.module.file, address.noun, address.name);
     this.id = native.intern(JSON.stringify(address), address.name);
     const known = (byId[this.id] ??= this);
     if (this.fn) known.provide(this.fn);
@@ -97,16 +127,20 @@ interface DeclaringModule {
 
 const modules = new Map<string, DeclaringModule>();
 
+/** A thread can have an ES module twice: as `import` gives it, and as a hook has compiled it for `require`. */
+const keyOf = (url: string, isCompiled: boolean | undefined): string => (isCompiled ? `compiled ${url}` : url);
+
 function evaluationOf({ module, instance }: Declaration): DeclaringModule {
-  let declaring = modules.get(module.url);
+  const key = keyOf(module.url, module.isCompiled);
+  let declaring = modules.get(key);
   // In a bundle, only some of the calls may be given the real `module`.
   if (!declaring || (instance && (declaring.instance ??= instance) !== instance)) {
-    modules.set(module.url, (declaring = { instance, functions: new Map() }));
+    modules.set(key, (declaring = { instance, functions: new Map() }));
   }
   return declaring;
 }
 
-export function declareFunction(declaration: Declaration): TaskFunction {
+export function declareFunction(declaration: Declaration, noun: Noun): TaskFunction {
   const { module } = declaration;
   const declaring = evaluationOf(declaration);
   const { functions } = declaring;
@@ -114,7 +148,7 @@ export function declareFunction(declaration: Declaration): TaskFunction {
     const identity = identify(declaration, [...functions.keys()]);
     const position = identity.sourcePositions.at(0) ?? [];
     const name = identity.name ?? (declaration.fn.name || [basename(module.file), ...position].join(':'));
-    return { name, module, loaders: (declaring.loaders ??= loadersOf(module)), identity };
+    return { name, module, loaders: (declaring.loaders ??= loadersOf(module)), identity, noun };
   });
   declared.fn = declaration.fn as AnyFunction;
   functions.set(declaration, declared);
@@ -128,7 +162,10 @@ export function importFunction(module: ModuleAddress, specifier: string, exportN
 
 /** The function that this thread's copy of the module has declared with that identity. */
 export function findDeclared(module: ModuleAddress, identity: Identity): TaskFunction | undefined {
-  const functions = modules.get(module.url)?.functions;
-  const declaration = functions && recognise(identity, [...functions.keys()]);
-  return declaration && functions.get(declaration);
+  for (const isCompiled of [false, true]) {
+    const functions = modules.get(keyOf(module.url, isCompiled))?.functions;
+    const declaration = functions && recognise(identity, [...functions.keys()]);
+    if (declaration) return functions.get(declaration);
+  }
+  return undefined;
 }

@@ -1,5 +1,5 @@
 // Mistakes in a call of a loop that would otherwise give wrong results.
-import { notShared } from '../codec/encode';
+import { notShared } from '../codec/cargo';
 import { checkOptions, numberThat, wrongType } from '../errors/checks';
 import { withCode } from '../errors/classes';
 import type { AnyFunction } from '../loading/task-function';

@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import { classOfError, makeError } from '../codec/error-classes';
+import { errorLike } from '../codec/error-classes';
 import { show } from '../errors/checks';
 
 /** Says which item an error is of. It makes a copy, since a task may throw the same object again. */
@@ -11,7 +11,7 @@ export function atItem(thrown: unknown, itemIndex: number): Error {
   const message = `${thrown.message} (item at index ${itemIndex})`;
   const fields = Object.getOwnPropertyDescriptors(thrown) as PropertyDescriptorMap;
   const hidden = (value: unknown): PropertyDescriptor => ({ value, writable: true, configurable: true });
-  return Object.defineProperties(makeError(classOfError(thrown), thrown.name, message), {
+  return Object.defineProperties(errorLike(thrown), {
     ...fields,
     message: hidden(message),
     stack: hidden(thrown.message ? thrown.stack?.replace(thrown.message, () => message) : thrown.stack),

@@ -1,5 +1,7 @@
 // Hands the results in the mailbox to the objects that expect them.
-import { decodeValue } from '../codec/decode';
+import { beginDecoding, finish, holding, takeUnfinished } from '../codec/decode';
+import { filled } from '../codec/gaps';
+import type { Unfinished } from '../codec/unfinished';
 import {
   AbortError,
   ChannelClosedError,
@@ -39,10 +41,13 @@ export interface Recipient {
 }
 
 const recipients: (Recipient | undefined)[] = [];
+/** Results with instances to make. That runs the user's code, so they wait until the mailbox has been read. */
+let held: { handle: Handle; recipient: Recipient; outcome: Outcome; value: unknown; unfinished: Unfinished }[] = [];
 let deferred: (() => void)[] = [];
 
 export function expectResult(handle: Handle, recipient: Recipient | undefined): void {
   recipients[handle] = recipient;
+  if (!recipient && held.length > 0) held = held.filter((result) => result.handle !== handle);
 }
 
 /** For a recipient that has user code to run. It runs at this thread's next wait or turn. */
@@ -62,10 +67,13 @@ function textOf(record: number): string {
   return incoming.toString('utf8', start, start + recordSize(record));
 }
 
-/** The value of the fulfilled record. */
-export function readValue(record: number): unknown {
+/** The value of a fulfilled record that is alone in the mailbox. */
+export const readValue = (record: number): unknown => finish(beginValue(record));
+
+/** The same, unfinished. */
+export function beginValue(record: number): unknown {
   const outcome = recordOutcome(record);
-  if (outcome === Outcome.Value) return decodeValue(record);
+  if (outcome === Outcome.Value) return beginDecoding(record);
   if (outcome === Outcome.Selected) return readChoice(record);
   return outcome === Outcome.Text ? textOf(record) : undefined;
 }
@@ -73,14 +81,14 @@ export function readValue(record: number): unknown {
 function readChoice(record: number): { key: string; value: unknown } {
   const key = native.takeChoice(recordFirstAttachment(record));
   rewriteAsChosen(record, lastChoice());
-  return { key, value: readValue(record) };
+  return holding({ key, value: beginValue(record) });
 }
 
 function cancellation({ subject, cancelReason }: Recipient, record: number): Error {
   const error = cancellationOf(subject.name, cancelReason);
   if (recordSize(record) + recordAttachments(record) === 0) return error;
-  const thrown = decodeValue(record);
-  return thrown instanceof AbortError ? error : Object.assign(error, { suppressed: thrown });
+  const thrown = beginDecoding(record);
+  return thrown instanceof AbortError ? error : holding(Object.assign(error, { suppressed: thrown }));
 }
 
 function errorOf(recipient: Recipient, outcome: Outcome, record: number): unknown {
@@ -104,24 +112,45 @@ function errorOf(recipient: Recipient, outcome: Outcome, record: number): unknow
     case Outcome.Closed:
       return new ChannelClosedError(`"${recipient.subject.name}" found the channel closed`);
     default:
-      return decodeValue(record);
+      return beginDecoding(record);
   }
 }
 
 function deliver(recipient: Recipient, record: number): void {
   const outcome = recordOutcome(record);
   let value: unknown;
-  let fulfilled = outcome < Outcome.Cancelled;
   try {
-    value = fulfilled ? readValue(record) : errorOf(recipient, outcome, record);
-    if (outcome > Outcome.Cancelled && recipient.origin) appendOrigin(value, recipient.subject.name, recipient.origin);
+    value = outcome < Outcome.Cancelled ? beginValue(record) : errorOf(recipient, outcome, record);
   } catch (error) {
     // Out of stack or memory, or a port has gone to another reader.
-    value = error;
-    fulfilled = false;
+    recipient.onError(error, outcome);
+    return;
   }
-  if (fulfilled) recipient.onValue(value);
-  else recipient.onError(value, outcome);
+  const unfinished = takeUnfinished();
+  if (unfinished) held.push({ handle: recordHandle(record), recipient, outcome, value, unfinished });
+  else settle(recipient, outcome, value);
+}
+
+function settle(recipient: Recipient, outcome: Outcome, value: unknown): void {
+  if (outcome < Outcome.Cancelled) {
+    recipient.onValue(value);
+    return;
+  }
+  if (outcome > Outcome.Cancelled && recipient.origin) appendOrigin(value, recipient.subject.name, recipient.origin);
+  recipient.onError(value, outcome);
+}
+
+function deliverHeld(): void {
+  for (let next; (next = held.shift());) {
+    const { recipient, outcome, value, unfinished } = next;
+    try {
+      unfinished.finish();
+    } catch (error) {
+      recipient.onError(error, outcome);
+      continue;
+    }
+    settle(recipient, outcome, filled(value));
+  }
 }
 
 /** Delivers what the last call to the addon left in the mailbox. False if that was nothing. */
@@ -133,6 +162,7 @@ export function deliverResults(): boolean {
     recipients[handle] = undefined;
     if (recipient) deliver(recipient, record);
   }
+  if (held.length > 0) deliverHeld();
   return end > 0;
 }
 

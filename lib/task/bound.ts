@@ -1,5 +1,5 @@
 // A value that is copied once, onto a shelf, and from there to each thread that first needs it.
-import { decodeShelved } from '../codec/decode';
+import { decodeShelved, whenFinished } from '../codec/decode';
 import { Encoder, type Subject } from '../codec/encode';
 import { ReferenceKind, Passed, revivers, toReference, type Referable, type Reference } from '../codec/references';
 import type { Handle } from '../native/addon';
@@ -43,8 +43,10 @@ export class Bound {
   }
 
   get value(): unknown {
-    if (!copies.has(this.id)) this.adopt(this.read());
-    return copies.get(this.id);
+    if (copies.has(this.id)) return copies.get(this.id);
+    const value = this.read();
+    this.adopt(value);
+    return value;
   }
 
   /** A copy that the thread does not keep. */
@@ -56,8 +58,12 @@ export class Bound {
   adopt(value: unknown): void {
     const { id } = this;
     if (copies.has(id)) return;
-    copies.set(id, value);
-    const drop = (): void => void copies.delete(id);
+    let isGone = false;
+    const drop = (): void => {
+      isGone = true;
+      copies.delete(id);
+    };
+    whenFinished(value, (whole) => isGone || copies.has(id) || copies.set(id, whole));
     expectResult(native.watchShelf(this.shelf), {
       subject: SHELF,
       cancelReason: undefined,

@@ -1,13 +1,14 @@
 // Futures as arguments. Each leaves a gap in the list, whose last element says where the gaps are, and
 // the thread that runs the task fills them.
 import { Turn, TurnRequest, placeTurns } from '../async-value/turn';
+import { takeUnfinished, whenFinished } from '../codec/decode';
 import { send } from '../codec/send';
 import { DeadlockError, withCode } from '../errors/classes';
 import { NativeFuture, State } from '../future/future';
 import { Request } from '../future/request';
 import { native } from '../native/connection';
 import { Access, Outcome } from '../native/protocol';
-import { readValue } from '../results/results';
+import { beginValue } from '../results/results';
 import type { Running } from '../running/running';
 import type { TaskDefinition } from './task';
 
@@ -88,9 +89,18 @@ export class Dependencies {
 
 /** Turns the decoded list of a task that had dependencies into its arguments. */
 export function fillDependencies(running: Running, args: unknown[]): void {
-  (args.pop() as number[]).forEach((position, index) => {
-    native.takeDependency(running.handle, index);
-    const gap = args[position];
-    args[position] = gap instanceof Turn ? gap.beginAsArgument(running, readValue(0)) : readValue(0);
-  });
+  try {
+    (args.pop() as number[]).forEach((position, index) => {
+      native.takeDependency(running.handle, index);
+      const gap = args[position];
+      whenFinished(beginValue(0), (value) => {
+        args[position] = gap instanceof Turn ? gap.beginAsArgument(running, value) : value;
+      });
+      const unfinished = takeUnfinished();
+      if (unfinished) running.source.prepareCall(unfinished);
+    });
+  } catch (error) {
+    running.source.takePreparations();
+    throw error;
+  }
 }

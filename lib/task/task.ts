@@ -4,6 +4,7 @@ import { withCode } from '../errors/classes';
 import type { Future } from '../future/future';
 import { addressOfImporter, placeOfDeclaration, type ModuleRef } from '../host/module-ref';
 import { Declaration } from '../loading/declaration';
+import { requireFunction } from '../loading/modules';
 import { declareFunction, functionById, importFunction, type TaskFunction } from '../loading/task-function';
 import { TaskFlag } from '../native/protocol';
 import { Bound } from './bound';
@@ -79,7 +80,7 @@ export class TaskDefinition {
   }
 
   get fn(): unknown {
-    return this.source.fn;
+    return this.source.fn ?? (this.source.isNative ? undefined : requireFunction(this.source));
   }
 
   with(options: TaskOptions): TaskDefinition {
@@ -143,7 +144,7 @@ export function task<A extends unknown[], R>(
   if (typeof fn !== 'function') throw wrongType('The second argument of task()', 'a function', fn);
   checkOptions('task()', options, OPTION_CHECKS);
   const { name, ...rest } = options;
-  const source = declareFunction(new Declaration(place, fn, name, task));
+  const source = declareFunction(new Declaration(place, fn, name, task), 'task');
   return new TaskDefinition(source, rest) as never;
 }
 

@@ -33,9 +33,16 @@ enum class Tag : uint8_t {
   Utf16,
   Utf8,  // Written only by native tasks.
   Int64,
-  BigInt,  // One that does not fit 64 bits.
-  Seen,    // An object that came earlier in the message, by its number.
+  BigInt,    // One that does not fit 64 bits.
+  Seen,      // An object that came earlier in the message, by its number.
+  Text,      // A short string inside an object: the next characters of the current run of text.
+  NewText,   // The same, after the previous run and the position of the next.
+  KeptText,  // Text that is also put into a slot, after that slot's number.
+  SameText,  // The string in a slot.
   Object,
+  Shaped,    // An object's values alone, after the number of its list of keys.
+  NewShape,  // The same, after that list itself.
+  Later,     // An object that lies deep. It follows the outermost value, so that nothing recurses far.
   Array,
   SparseArray,  // An array with holes or named properties.
   Map,
@@ -44,7 +51,10 @@ enum class Tag : uint8_t {
   RegExp,
   Boxed,
   Error,
-  Memory,  // An ArrayBuffer, a SharedArrayBuffer or a view.
+  Memory,    // An ArrayBuffer, a SharedArrayBuffer or a view.
+  Web,       // A URL or the like, by its kind and its contents.
+  Instance,  // Of a copyable class: the class, the object, and the fields that its own form leaves out.
+  Saved,     // Of such a class with a `save`: the class, what that returned, and the fields of an error.
   Reference,
   Platform,  // An object that only Node can copy, by its number in the message's parcel.
   Apart,     // A value that shares nothing with its neighbours, after the position of its end.

@@ -3,16 +3,30 @@ const fc = require('fast-check');
 
 class Point {
   x = 1;
-  get computed() {
+  computed() {
     return this.x;
   }
 }
+
+/** They would end a string or a comment in code that quoted them. */
+const BREAKING_OUT = ['"]; throw 1; //', "'}; throw 1; //", '`${1}`', '\\', '\\"', '*/', '\n', '\u2028', 'key0', ''];
 
 const anyUnit = fc.integer({ min: 0, max: 0xffff }).map((code) => String.fromCharCode(code));
 const strings = fc.oneof(
   fc.string({ maxLength: 40 }),
   fc.string({ unit: anyUnit, maxLength: 40 }),
-  fc.constantFrom('__proto__', 'constructor', 'length', '0', '4294967295', 'ÿ', '\ud800', 'x'.repeat(70_000)),
+  fc.constantFrom(
+    '__proto__',
+    'constructor',
+    'toString',
+    'length',
+    ...BREAKING_OUT,
+    '0',
+    '4294967295',
+    'ÿ',
+    '\ud800',
+    'x'.repeat(70_000),
+  ),
 );
 const viewClasses = [
   Int8Array,
@@ -76,4 +90,37 @@ const graphs = fc
     return nodes;
   });
 
-exports.values = fc.oneof(leaves, graphs);
+/** So many objects with the same keys that the codec goes through all its ways to copy them. */
+const tables = fc
+  .record({
+    keys: fc.uniqueArray(
+      strings.filter((key) => key.length < 100),
+      { maxLength: 5 },
+    ),
+    cells: fc.array(
+      fc.oneof(
+        leaves.filter((leaf) => !(leaf?.length > 100)),
+        fc.constant(Point),
+      ),
+      { minLength: 1, maxLength: 7 },
+    ),
+    length: fc.constantFrom(30, 300),
+  })
+  .map(({ keys, cells, length }) => {
+    const rows = Array.from({ length }, () => ({}));
+    rows.forEach((row, i) =>
+      keys.forEach((key, column) => {
+        const cell = cells[(i + column) % cells.length];
+        // Point stands for a link to another row, and such chains are deep.
+        put(row, key, cell === Point ? rows[(i + cells.length) % length] : cell);
+      }),
+    );
+    return rows;
+  });
+
+exports.tables = tables;
+exports.values = fc.oneof(
+  { arbitrary: leaves, weight: 4 },
+  { arbitrary: graphs, weight: 4 },
+  { arbitrary: tables, weight: 1 },
+);

@@ -20,7 +20,7 @@ for (const [name, exports] of Object.entries(standIns)) {
 }
 
 const { HEADER_BYTES, incoming, incomingWords, outgoing, words } = require('../../lib/native/mailbox.ts');
-const { decodeArguments, decodeShelved, decodeValue } = require('../../lib/codec/decode.ts');
+const { beginDecoding, decodeArguments, decodeShelved, finish } = require('../../lib/codec/decode.ts');
 const { Encoder } = require('../../lib/codec/encode.ts');
 
 function encode(write) {
@@ -51,7 +51,7 @@ function deliver({ bytes, attachments: given }, inMailbox) {
 exports.forms = {
   value: {
     encode: (list) => encode((encoder) => (encoder.value(list, 0), encoder.commit())),
-    decode: (message, inMailbox) => decodeValue(deliver(message, inMailbox)),
+    decode: (message, inMailbox) => finish(beginDecoding(deliver(message, inMailbox))),
   },
   arguments: {
     encode: (list) => encode((encoder) => (encoder.list(list, 0), encoder.commit())),

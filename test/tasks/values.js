@@ -40,3 +40,13 @@ exports.raise = task(module, (value) => {
   throw value;
 });
 exports.returnFunction = task(module, () => ({ list: [0, () => {}] }));
+
+exports.ringLengths = task(module, (...rings) =>
+  rings.map((ring) => {
+    let length = 1;
+    for (let node = ring.next; node !== ring; node = node.next) length++;
+    return length;
+  }),
+);
+
+exports.callPlainly = task(module, (other, ...args) => other.fn(...args));

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Channel, TimeoutError, sharedCopy, sleep, spawn, stats, topology, transfer, wait } from 'green-arena';
+import { Account, Money, Overdrawn, withdraw } from '../src/classes';
 import { echo, refuse } from '../src/tasks';
 
 const LARGE = 5000;
@@ -26,6 +27,13 @@ test.each([
   ['errors', [new TypeError('a', { cause: new Error('b') }), new AggregateError([new RangeError('c')], 'd')]],
 ])('%s come back strictly equal', async (_, value) => {
   expect(await spawn(echo, value)).toStrictEqual(value);
+});
+
+test("instances of copyable classes are the test's own, and so is a URL", async () => {
+  const account = (await spawn(withdraw, new Account(new Money(7)), new Money(2))) as Account;
+  expect([account instanceof Account, account.balance.cents]).toEqual([true, 5]);
+  expect(await spawn(withdraw, account, new Money(6))).toBeInstanceOf(Overdrawn);
+  expect(await spawn(echo, new URL('https://example.com/'))).toBeInstanceOf(URL);
 });
 
 test('memory keeps its class', async () => {
