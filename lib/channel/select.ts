@@ -21,6 +21,9 @@ export type Selected<C> = {
   [K in keyof C]: { key: K; value: C[K] extends Channel<infer T> | Future<infer T> ? T : undefined };
 }[keyof C];
 
+/** What a case sends has to be a value of its channel. */
+type Sendable<C> = { [K in keyof C]: C[K] extends { send: Channel<infer T> } ? { value: T } : unknown };
+
 type Cases = Map<string, SelectCase>;
 
 const SELECT = { name: 'select()' };
@@ -114,7 +117,7 @@ function stageCases(cases: Cases): void {
  * Completes exactly one case: a channel to receive from, a value to send, or a future. Losing sleeps and
  * turns are withdrawn. A future from `recv` or `send` has already begun, so it is a TypeError here.
  */
-export function select<C extends Record<string, SelectCase>>(cases: C): Future<Selected<C>> {
+export function select<C extends Record<string, SelectCase>>(cases: C & Sendable<C>): Future<Selected<C>> {
   const isObject = typeof cases === 'object' && (cases as unknown) !== null;
   const entries: Cases = new Map(isObject ? Object.entries(cases) : []);
   if (entries.size === 0) throw wrongType('The argument of select()', 'an object with at least one case', cases);
