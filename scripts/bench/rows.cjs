@@ -6,6 +6,7 @@
 module.exports = {
   ...require('./rows/calls.cjs'),
   ...require('./rows/payloads.cjs'),
+  ...require('./rows/trees.cjs'),
   ...require('./rows/loops.cjs'),
   ...require('./rows/fork-join.cjs'),
   ...require('./rows/preemption.cjs'),

@@ -17,6 +17,7 @@ function loopFor(ms) {
   return units;
 }
 
+let markdown;
 let react;
 
 function render({ title, rows }) {
@@ -42,5 +43,9 @@ module.exports = {
   add: ([a, b]) => a + b,
   echo: (value) => value,
   serialFib,
+  parseWithAcorn: (file) =>
+    require('acorn').parse(readFileSync(file, 'utf8'), { ecmaVersion: 'latest', sourceType: 'module' }),
+  parseWithBabel: (file) => require('@babel/parser').parse(readFileSync(file, 'utf8')),
+  parseMarkdown: (file) => (markdown ??= require('markdown-it')()).parse(readFileSync(file, 'utf8'), {}),
   minify: (file) => require('terser').minify_sync(readFileSync(file, 'utf8'), { module: true }).code,
 };

@@ -24,30 +24,56 @@ const KINDS = {
   shared: { make: (size) => new Uint8Array(new SharedArrayBuffer(size)).fill(7), sizeOf: sizeOfBytes },
 };
 
+const PEERS = ['piscina/2', 'tinypool/2', 'poolifier/Infinity'];
+
+/** Echoes `count` values at once, each of which `check` is given when it has come back. */
+const echoRow = ({ target, peers = PEERS, method = 'echo', count, make, check }) => ({
+  unit: 'µs',
+  target,
+  rounds: 3,
+  ours: ['green-arena'],
+  peers,
+  async measure(contender, threads) {
+    const echo = (await start(contender, threads)).method(method);
+    let values = Array.from({ length: count(threads) }, make);
+    const round = async () => {
+      const copies = await Promise.all(values.map((value) => echo(value)));
+      copies.forEach(check);
+      // What comes back is sent again, since a transfer leaves nothing behind.
+      if (method === 'moveBack') values = copies;
+    };
+    return (1000 * (await timeWarm(round))) / values.length;
+  },
+});
+
 for (const [kind, { make, sizeOf }] of Object.entries(KINDS)) {
   for (const [label, size] of Object.entries(SIZES)) {
-    exports[`payload ${kind} ${label}`] = {
-      unit: 'µs',
-      target: kind === 'Buffer' && size <= SIZES['64 KB'] ? 2 : 1 / 1.05,
-      rounds: 3,
-      ours: ['green-arena'],
-      peers:
-        kind === 'transferred'
-          ? ['piscina/2', 'tinypool/2', 'workerpool']
-          : ['piscina/2', 'tinypool/2', 'poolifier/Infinity'],
-      async measure(contender, threads) {
-        const echo = (await start(contender, threads)).method(kind === 'transferred' ? 'moveBack' : 'echo');
-        // What comes back is sent again, since a transfer leaves nothing behind.
-        let values = Array.from({ length: size > SIZES['64 KB'] ? 2 * threads : 32 }, () => make(size));
-        const round = async () => {
-          const copies = await Promise.all(values.map((value) => echo(value)));
-          for (const copy of copies) expect(sizeOf(copy), size);
-          if (kind === 'transferred') values = copies;
-        };
-        return (1000 * (await timeWarm(round))) / values.length;
-      },
-    };
+    const isSmall = size <= SIZES['64 KB'];
+    exports[`payload ${kind} ${label}`] = echoRow({
+      target: kind === 'tree' ? 2.5 : kind === 'Buffer' && isSmall ? 2 : 1 / 1.05,
+      ...(kind === 'transferred' && { method: 'moveBack', peers: ['piscina/2', 'tinypool/2', 'workerpool'] }),
+      count: (threads) => (isSmall ? 32 : 2 * threads),
+      make: () => make(size),
+      check: (copy) => expect(sizeOf(copy), size),
+    });
   }
+}
+
+const LIST_LENGTH = 10_000;
+const makeEmail = (id) => `user${(id * 7919) % 100_003}@example.com`;
+const makeRecord = (id) => ({ id, name: `User ${id}`, email: makeEmail(id), score: id / 7, active: id % 3 === 0 });
+
+for (const [kind, target, makeItem] of [
+  ['records', 2, makeRecord],
+  ['strings', 1.2, makeEmail],
+]) {
+  exports[`payload ${kind}`] = echoRow({
+    target,
+    count: (threads) => 2 * threads,
+    // As they would come from a request or a file.
+    make: () => JSON.parse(JSON.stringify(Array.from({ length: LIST_LENGTH }, (_, id) => makeItem(id)))),
+    check: (copy) => expect(JSON.stringify(copy.at(-1)), JSON.stringify(makeItem(LIST_LENGTH - 1))),
+  });
 }
 
 exports['fine work'] = {
