@@ -3,31 +3,41 @@ const MOST_IN_ARRAY = 16;
 /** A Set holds 2^24 members at most. */
 const MOST_IN_PAGE = 2 ** 23;
 
-/** Most messages repeat no object. So a Set tells in one look that an object is new, and numbers are found on demand. */
+/** Most messages repeat no object, and a Set tells in one look that one is new. So a Map is made at the first repeat. */
 class Page {
-  readonly members = new Set<object>();
-  private readonly numbers = new Map<object, number>();
-  /** It is never run to its end, and so also sees the members that are added later. */
-  private readonly unnumbered = this.members.values();
+  private readonly members = new Set<object>();
+  private numbers: Map<object, number> | undefined = undefined;
 
   constructor(private readonly first: number) {}
 
-  numberOf(member: object): number {
-    const { numbers } = this;
-    for (;;) {
-      const number = numbers.get(member);
-      if (number !== undefined) return number;
-      numbers.set(this.unnumbered.next().value as object, this.first + numbers.size);
+  /** -1 for an object that is not in it. */
+  numberOf(object: object): number {
+    return this.numbered().get(object) ?? -1;
+  }
+
+  numberOrAdd(object: object): number {
+    const { members, numbers } = this;
+    if (numbers === undefined) {
+      const { size } = members;
+      return members.add(object).size > size ? -1 : this.numberOf(object);
     }
+    const number = numbers.get(object);
+    if (number !== undefined) return number;
+    numbers.set(object, this.first + numbers.size);
+    return -1;
+  }
+
+  private numbered(): Map<object, number> {
+    if (this.numbers) return this.numbers;
+    const numbers = new Map<object, number>();
+    for (const member of this.members) numbers.set(member, this.first + numbers.size);
+    this.members.clear();
+    return (this.numbers = numbers);
   }
 
   truncate(count: number): void {
-    let number = this.first;
-    for (const member of this.members) {
-      if (number++ < count) continue;
-      this.members.delete(member);
-      this.numbers.delete(member);
-    }
+    const numbers = this.numbered();
+    for (const [member, number] of numbers) if (number >= count) numbers.delete(member);
   }
 }
 
@@ -50,17 +60,16 @@ export class SeenObjects {
   private numberOrAddInPage(object: object): number {
     const { count, pages } = this;
     if (pages.length * MOST_IN_PAGE <= count) this.addPage();
-    for (let i = 0; i < pages.length - 1; i++) if (pages[i].members.has(object)) return pages[i].numberOf(object);
-    const page = pages[pages.length - 1];
-    const { size } = page.members;
-    if (page.members.add(object).size === size) return page.numberOf(object);
-    this.count++;
-    return -1;
+    let number = -1;
+    for (let i = 0; number < 0 && i < pages.length - 1; i++) number = pages[i].numberOf(object);
+    if (number < 0) number = pages[pages.length - 1].numberOrAdd(object);
+    if (number < 0) this.count++;
+    return number;
   }
 
   private addPage(): void {
     const page = new Page(this.pages.length * MOST_IN_PAGE);
-    if (this.pages.push(page) === 1) for (const object of this.first) page.members.add(object as object);
+    if (this.pages.push(page) === 1) for (const object of this.first) page.numberOrAdd(object as object);
   }
 
   /** Forgets the objects from number `count` on. */

@@ -5,6 +5,7 @@ import { AttachmentKind } from '../native/protocol';
 import { makeError } from './error-classes';
 import { Tag, damaged } from './format';
 import { Gap, closeGaps, definedKeys } from './gaps';
+import { MadeObjects } from './made-objects';
 import { readMemory } from './memory';
 import { Reader } from './reader';
 import { revivers } from './references';
@@ -41,8 +42,7 @@ export const decoding = {
 export class ValueReader {
   readonly reader = new Reader();
   private readonly text = new TextReader(this.reader);
-  /** The message's objects, numbered as the writer did. */
-  private seen: object[] | undefined = undefined;
+  private readonly made = new MadeObjects();
   private shapes: Shape[] | undefined = undefined;
   private later: Gap[] | undefined = undefined;
   private regions: Map<number, ArrayBufferLike> | undefined = undefined;
@@ -50,7 +50,7 @@ export class ValueReader {
 
   /** A value that is in no object, with all that was left for later. */
   outermost(): unknown {
-    const first = this.seen?.length ?? 0;
+    const first = this.made.count;
     const value = this.value();
     if (this.later) this.readLater(this.later, first);
     return value;
@@ -65,7 +65,7 @@ export class ValueReader {
   }
 
   private objectsFrom(first: number): object[] {
-    return (this.seen ?? []).slice(first).filter((object) => !(object instanceof Borrowed));
+    return this.made.from(first).filter((object) => !(object instanceof Borrowed));
   }
 
   /** What follows shares nothing with the values so far. */
@@ -75,7 +75,8 @@ export class ValueReader {
   }
 
   reset(): void {
-    this.seen = this.shapes = this.later = this.regions = this.parcel = undefined;
+    this.made.clear();
+    this.shapes = this.later = this.regions = this.parcel = undefined;
     this.text.reset();
   }
 
@@ -84,8 +85,7 @@ export class ValueReader {
   }
 
   remember<T extends object>(object: T): T {
-    if (this.seen === undefined) this.seen = [object];
-    else this.seen.push(object);
+    this.made.add(object);
     return object;
   }
 
@@ -177,7 +177,7 @@ export class ValueReader {
   }
 
   private seenAgain(): unknown {
-    const object = this.seen?.[this.reader.int()];
+    const object = this.made.at(this.reader.int());
     return object instanceof Borrowed ? object.value : object;
   }
 
