@@ -57,6 +57,7 @@ export class Class {
   // These are of the prototypes before the built-in one.
   readonly getters: string[];
   readonly hasMethods: boolean;
+  readonly hasEnumerableMembers: boolean;
   readonly privateMembers: PrivateMembers;
   /** The sign that its instances have state which is not in their properties. */
   readonly hiddenState: string | undefined;
@@ -84,6 +85,7 @@ export class Class {
     );
     this.getters = [...new Set(members.flatMap(({ key, get }) => (get && typeof key === 'string' ? [key] : [])))];
     this.hasMethods = members.some(({ value }) => typeof value === 'function');
+    this.hasEnumerableMembers = own.some((link) => Object.keys(link).length > 0);
     const found = own.map((link) => findPrivateMembers(sourceOf(link)));
     this.privateMembers = { fields: found.some(({ fields }) => fields), methods: found.some(({ methods }) => methods) };
     if (this.privateMembers.fields) this.hiddenState = 'its private fields';

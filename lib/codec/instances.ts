@@ -10,6 +10,7 @@ import { CallStep, type Path } from './path';
 import { isCloneable, isTransferable } from './platform';
 import { toReference, type Referable } from './references';
 import { defineField } from './shape';
+import { layoutOf } from './shape-tree';
 import type { ValueWriter } from './value-writer';
 
 const BOUND_TO_THREAD = ['Future', 'TaskHandle', 'DebugScheduler', 'Stream'];
@@ -67,9 +68,7 @@ function writeOther(out: ValueWriter, value: object, type: Class, depth: number)
   } else if (isForNode(out.path, value, type, depth)) {
     out.cargo.addPlatformObject(value, depth);
   } else {
-    const keys = Object.keys(value);
-    checkInstance(out.path, value, type, keys.length > 0, depth);
-    out.fields(value, keys, depth);
+    out.asPlainData(value, type, depth);
   }
 }
 
@@ -140,7 +139,7 @@ function writeContents(out: ValueWriter, value: object, type: Class, depth: numb
   const isArray = Array.isArray(value);
   if (isArray) out.array(value, depth);
   else if (type.hasBuiltInBase) throw wouldLose(out.path, type, 'what is inside it', true, depth);
-  else out.fields(value, Object.keys(value), depth);
+  else out.fields(value, layoutOf(value), depth);
   return Object.getOwnPropertyNames(value).filter(
     (key) => !Object.prototype.propertyIsEnumerable.call(value, key) && !(isArray && key === 'length'),
   );

@@ -7,8 +7,8 @@ import { SHORT_STRING, Tag } from './format';
 const incomingView = new DataView(incoming.buffer);
 
 /** For one block of a shelf at a time. Making a buffer for each would cost more than reading a small one. */
-export const blockRoom = new ArrayBuffer(outgoing.length);
-const blockBytes = Buffer.from(blockRoom);
+const blockBytes = Buffer.allocUnsafeSlow(outgoing.length);
+export const blockRoom = blockBytes.buffer;
 const blockView = new DataView(blockRoom);
 
 /** Property names recur, and V8 has to look up each new string before it can be used as one. */

@@ -1,5 +1,5 @@
 /** For so few objects, searching an array is faster than making a Set. */
-const MOST_IN_ARRAY = 16;
+const MOST_IN_ARRAY = 64;
 /** A Set holds 2^24 members at most. */
 const MOST_IN_PAGE = 2 ** 23;
 
@@ -44,7 +44,8 @@ class Page {
 /** Numbers the objects of a message in the order they are met, to keep cycles and repeats. */
 export class SeenObjects {
   count = 0;
-  private readonly first = new Array<object | undefined>(MOST_IN_ARRAY).fill(undefined);
+  /** Made anew for each message: storing a young object in an old array is slow. */
+  private first: object[] | undefined = undefined;
   /** These repeat the first objects. */
   private pages: Page[] = [];
 
@@ -52,9 +53,14 @@ export class SeenObjects {
   numberOrAdd(object: object): number {
     const { count, first } = this;
     if (count >= MOST_IN_ARRAY) return this.numberOrAddInPage(object);
-    for (let i = count - 1; i >= 0; i--) if (first[i] === object) return i;
-    first[this.count++] = object;
-    return -1;
+    if (first === undefined) {
+      this.first = [object];
+      this.count = 1;
+      return -1;
+    }
+    const number = first.indexOf(object);
+    if (number < 0) this.count = first.push(object);
+    return number;
   }
 
   private numberOrAddInPage(object: object): number {
@@ -69,13 +75,13 @@ export class SeenObjects {
 
   private addPage(): void {
     const page = new Page(this.pages.length * MOST_IN_PAGE);
-    if (this.pages.push(page) === 1) for (const object of this.first) page.numberOrAdd(object as object);
+    if (this.pages.push(page) === 1) for (const object of this.first ?? []) page.numberOrAdd(object);
   }
 
   /** Forgets the objects from number `count` on. */
   truncate(count: number): void {
     if (count === this.count) return;
-    for (let i = count; i < Math.min(this.count, MOST_IN_ARRAY); i++) this.first[i] = undefined;
+    this.first = count === 0 ? undefined : this.first?.slice(0, count);
     if (this.pages.length > 0) {
       this.pages = count < MOST_IN_ARRAY ? [] : this.pages.slice(0, Math.ceil(count / MOST_IN_PAGE));
       this.pages.at(-1)?.truncate(count);

@@ -9,6 +9,12 @@ const MOST_BRANCHES = 4096;
 /** An object that comes only a few times is cheaper without a shape. */
 const SIGHTINGS_BEFORE_SHAPE = 8;
 
+/** An object's shape, or its own enumerable keys until such keys have come often. */
+export type Layout = Shape | string[];
+
+/** The layout of every object that has none. */
+export const NO_KEYS: Layout = [];
+
 class Branch {
   shape: Shape | undefined = undefined;
   sightings = 0;
@@ -16,39 +22,69 @@ class Branch {
   likely: Branch | undefined = undefined;
   /** All that lead from here, once there are several. */
   all: Map<string, Branch> | undefined = undefined;
+  readonly depth: number;
 
-  constructor(readonly key: string) {}
+  constructor(
+    readonly key = '',
+    readonly parent?: Branch,
+  ) {
+    this.depth = parent ? parent.depth + 1 : 0;
+  }
 }
 
-let root = new Branch('');
+let root = new Branch();
 let branches = 0;
 
+function keysUpTo(branch: Branch): string[] {
+  const keys = [];
+  for (let link = branch; link.parent; link = link.parent) keys.push(link.key);
+  return keys.reverse();
+}
+
 function grow(from: Branch, key: string): void {
-  if (key.length > LONGEST_KEY) return;
-  const branch = new Branch(key);
+  if (key.length > LONGEST_KEY || from.depth === MOST_KEYS) return;
+  const branch = new Branch(key, from);
   if (from.likely) (from.all ??= new Map([[from.likely.key, from.likely]])).set(key, branch);
   from.likely = branch;
   if (++branches < MOST_BRANCHES) return;
-  root = new Branch('');
+  root = new Branch();
   branches = 0;
 }
 
-/** Undefined until such keys have come often. */
-export function findShape(keys: string[]): Shape | undefined {
-  if (keys.length > MOST_KEYS) return undefined;
+/** Undefined the first time that `key` follows the keys so far. */
+function follow(from: Branch, key: string): Branch | undefined {
+  const { likely } = from;
+  if (likely !== undefined && likely.key === key) return likely;
+  const next = from.all?.get(key);
+  if (next) from.likely = next;
+  else grow(from, key);
+  return next;
+}
+
+function layoutAt(branch: Branch): Layout {
+  if (branch.shape) return branch.shape;
+  if (branch.depth === 0) return NO_KEYS;
+  const keys = keysUpTo(branch);
+  return ++branch.sightings < SIGHTINGS_BEFORE_SHAPE ? keys : (branch.shape = Shape.of(keys));
+}
+
+/** For any object. */
+export function layoutOf(object: object): Layout {
+  const keys = Object.keys(object);
+  let branch: Branch | undefined = root;
+  for (let i = 0; branch && i < keys.length; i++) branch = follow(branch, keys[i]);
+  return branch ? layoutAt(branch) : keys;
+}
+
+/** The same, and faster if it inherits no enumerable key: V8 then walks its keys without making a list of them. */
+export function layoutOfPlain(object: object): Layout {
   let branch = root;
-  for (let i = 0; i < keys.length; i++) {
-    let next = branch.likely;
-    if (next === undefined || next.key !== keys[i]) {
-      next = branch.all?.get(keys[i]);
-      if (next === undefined) {
-        grow(branch, keys[i]);
-        return undefined;
-      }
-      branch.likely = next;
-    }
-    branch = next;
+  let keys: string[] | undefined;
+  for (const key in object) {
+    if (!Object.prototype.hasOwnProperty.call(object, key)) continue;
+    const next = keys ? undefined : follow(branch, key);
+    if (next) branch = next;
+    else (keys ??= keysUpTo(branch)).push(key);
   }
-  if (branch.shape === undefined && ++branch.sightings >= SIGHTINGS_BEFORE_SHAPE) branch.shape = Shape.of(keys);
-  return branch.shape;
+  return keys ?? layoutAt(branch);
 }

@@ -16,7 +16,7 @@ const NO_RUN = -1;
 const SLOTS = 256;
 const LONGEST_IN_SLOT = 32;
 /** Slots cost more than they save in a message with fewer strings. */
-const STRINGS_BEFORE_SLOTS = 12;
+const STRINGS_BEFORE_SLOTS = 64;
 /** After so many in a row that were new, the next are not looked up. */
 const MOST_MISSES = 64;
 const STRINGS_AFTER_MISSES = 512;

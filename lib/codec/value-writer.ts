@@ -1,12 +1,13 @@
 // Walks a value and writes its primitives, plain objects and arrays. instances.ts has all other objects.
 import { types } from 'node:util';
 import { Cargo } from './cargo';
-import { classOf } from './classes';
+import { classOf, type Class } from './classes';
 import { Tag } from './format';
 import { checkInstance, writeInstance } from './instances';
 import { Path, type Step } from './path';
 import { SeenObjects } from './seen-objects';
-import { findShape } from './shape-tree';
+import type { Shape } from './shape';
+import { NO_KEYS, layoutOf, layoutOfPlain, type Layout } from './shape-tree';
 import { TextWriter } from './text';
 import type { Writer } from './writer';
 
@@ -123,32 +124,40 @@ export class ValueWriter {
 
   private byPrototype(value: object, prototype: object | null, depth: number): void {
     if (prototype === Object.prototype || prototype === null) {
-      const keys = Object.keys(value);
-      if (keys.length === 0 && Symbol.toStringTag in value) {
+      const layout = layoutOfPlain(value);
+      if (layout === NO_KEYS && Symbol.toStringTag in value) {
         throw this.path.refuse(`the object ${String(value[Symbol.toStringTag])}`, 'Send the data that it holds', depth);
       }
-      this.fields(value, keys, depth);
+      this.fields(value, layout, depth);
       return;
     }
     const type = classOf(prototype);
     if (type.isOrdinary && !type.copyable && !Array.isArray(value)) {
-      const keys = Object.keys(value);
-      checkInstance(this.path, value, type, keys.length > 0, depth);
-      this.fields(value, keys, depth);
+      this.asPlainData(value, type, depth);
     } else {
       writeInstance(this, value, type, depth);
     }
   }
 
-  /** As a plain object. `keys` are its own enumerable ones. */
-  fields(value: object, keys: string[], depth: number): void {
-    const { writer } = this;
-    const shape = findShape(keys);
-    if (shape === undefined) {
-      writer.byte(Tag.Object);
-      this.properties(value, keys, depth);
-      return;
+  /** Throws if that would lose more than methods. */
+  asPlainData(instance: object, type: Class, depth: number): void {
+    const layout = type.hasEnumerableMembers ? layoutOf(instance) : layoutOfPlain(instance);
+    checkInstance(this.path, instance, type, layout !== NO_KEYS, depth);
+    this.fields(instance, layout, depth);
+  }
+
+  /** As a plain object. */
+  fields(value: object, layout: Layout, depth: number): void {
+    if (Array.isArray(layout)) {
+      this.writer.byte(Tag.Object);
+      this.properties(value, layout, depth);
+    } else {
+      this.shaped(value, layout, depth);
     }
+  }
+
+  private shaped(value: object, shape: Shape, depth: number): void {
+    const { writer } = this;
     if (shape.message === (this.message ??= {})) {
       writer.taggedInt(Tag.Shaped, shape.number);
     } else {

@@ -10,7 +10,8 @@ export const HEADER_BYTES = Header.Count * Int32Array.BYTES_PER_ELEMENT;
 
 export const words = new host.Int32Array(new host.ArrayBuffer(Word.Count * Int32Array.BYTES_PER_ELEMENT));
 export const reals = new host.Float64Array(new host.ArrayBuffer(Real.Count * Float64Array.BYTES_PER_ELEMENT));
-export const outgoing = Buffer.from(new host.ArrayBuffer(MESSAGE_BYTES));
-export const incoming = Buffer.from(new host.ArrayBuffer(2 * (MESSAGE_BYTES + HEADER_BYTES)));
+// These are not filled, so a thread pays only for the pages that its messages reach.
+export const outgoing = Buffer.allocUnsafeSlow(MESSAGE_BYTES);
+export const incoming = Buffer.allocUnsafeSlow(2 * (MESSAGE_BYTES + HEADER_BYTES));
 export const incomingWords = new Int32Array(incoming.buffer);
 words[Word.Finished] = NO_HANDLE;

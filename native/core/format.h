@@ -12,8 +12,9 @@
 
 namespace ga {
 
-/// A longer message has no bytes of its own, and is in its last attachment.
-inline constexpr size_t kMostMessageBytes = size_t{64} * 1024;
+/// A longer message has no bytes of its own, and is in its last attachment. That is dearer: it takes fresh pages, which
+/// only a collection frees.
+inline constexpr size_t kMostMessageBytes = size_t{2} * 1024 * 1024;
 
 /// An attachment that holds bytes.
 class Memory : public Shared {
