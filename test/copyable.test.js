@@ -93,6 +93,13 @@ describe('a copyable class', () => {
     expect([sealed instanceof SealedError, sealed.secret, sealed.itemIndex]).toEqual([true, 1, 0]);
   });
 
+  test('of errors with save() keeps a long chain of causes', () => {
+    const link = (cause, secret) => Object.assign(new SealedError(secret), { cause });
+    let error = roundTrip(times(3000, (i) => i).reduce(link, undefined));
+    while (error.cause) error = error.cause;
+    expect([error instanceof SealedError, error.secret]).toEqual([true, 0]);
+  });
+
   test('whose load() throws fails only the future that receives it', async () => {
     const completer = new Completer();
     completer.resolve(new Broken());

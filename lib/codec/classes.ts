@@ -35,6 +35,7 @@ export const ownTagOf = (prototype: object): unknown =>
 const isBuiltIn = (prototype: object): boolean =>
   isNativePrototype(prototype) ||
   prototype === Buffer.prototype ||
+  isPlatformPrototype(prototype) ||
   webKindOf(prototype) >= 0 ||
   ownTagOf(prototype) === 'DOMException';
 
@@ -72,11 +73,7 @@ export class Class {
     this.isDerived = own.length > 0;
     this.hasBuiltInBase = base !== undefined && Object.getPrototypeOf(base) !== null;
     this.webKind = base ? webKindOf(base) : -1;
-    this.isOrdinary =
-      !this.hasBuiltInBase &&
-      !(toReference in prototype) &&
-      !(Symbol.toStringTag in prototype) &&
-      !isPlatformPrototype(prototype);
+    this.isOrdinary = !this.hasBuiltInBase && !(toReference in prototype) && !(Symbol.toStringTag in prototype);
 
     const members = own.flatMap((link) =>
       Reflect.ownKeys(link)

@@ -74,12 +74,18 @@ function writeOther(out: ValueWriter, value: object, type: Class, depth: number)
 
 /** Whether only Node can copy it. Throws if nothing can. */
 function isForNode(path: Path, value: object, type: Class, depth: number): boolean {
-  if (isCloneable(value) || isTransferable(value)) return true;
+  if (isCloneable(value) || isTransferable(value)) {
+    if (type.hiddenState !== undefined) throw wouldLose(path, type, type.hiddenState, true, depth);
+    if (type.isDerived && Object.keys(value).length > 0) throw wouldLose(path, type, 'its fields', true, depth);
+    return true;
+  }
   const tag = tagOf(value);
   if (!BOUND_TO_THREAD.includes(tag)) {
-    if (!type.hasBuiltInBase && Object.keys(value).length > 0) return false;
+    const hasFields = Object.keys(value).length > 0;
+    if (hasFields && !type.hasBuiltInBase) return false;
     try {
-      return tagOf(structuredClone(value)) !== 'Object';
+      if (tagOf(structuredClone(value)) !== 'Object') return true;
+      if (hasFields || !type.hasBuiltInBase) return false;
     } catch {
       // It has something inside that cannot be copied.
     }
@@ -120,7 +126,7 @@ function writeCopyable(out: ValueWriter, value: object, type: Class, copyable: C
       );
     }
     out.child(SAVE, saved, depth);
-    out.detail(isError(value) ? plainErrorLike(value) : undefined, depth);
+    out.other(isError(value) ? plainErrorLike(value) : undefined, depth);
     return;
   }
   if (!type.isOrdinary && isError(value)) writeError(out, value, [], depth);

@@ -15,20 +15,24 @@ const TRANSFER = 'messaging_transfer_symbol';
 
 const marksOfPrototypes = new WeakMap<object, string[]>();
 
-const marksOf = (object: object): string[] => marksFrom(Object.getPrototypeOf(object) as object | null);
+const ownMarksOf = (prototype: object): string[] =>
+  Object.getOwnPropertySymbols(prototype)
+    .map(({ description = '' }) => description)
+    .filter((mark) => mark === CLONE || mark === TRANSFER);
 
-function marksFrom(prototype: object | null): string[] {
+function marksOf(object: object): string[] {
+  const prototype = Object.getPrototypeOf(object) as object | null;
   if (!prototype) return [];
   let marks = marksOfPrototypes.get(prototype);
   if (!marks) {
-    const own = Object.getOwnPropertySymbols(prototype).map(({ description = '' }) => description);
-    marks = [...own.filter((mark) => mark === CLONE || mark === TRANSFER), ...marksOf(prototype)];
+    marks = [...ownMarksOf(prototype), ...marksOf(prototype)];
     marksOfPrototypes.set(prototype, marks);
   }
   return marks;
 }
 
-export const isPlatformPrototype = (prototype: object): boolean => marksFrom(prototype).length > 0;
+/** Not that of a subclass, which Node would copy as its ancestor. */
+export const isPlatformPrototype = (prototype: object): boolean => ownMarksOf(prototype).length > 0;
 
 export const isTransferable = (value: object): boolean =>
   value instanceof MessagePort || (marksOf(value).includes(TRANSFER) && !isCloneable(value));

@@ -95,7 +95,8 @@ export class ValueWriter {
     }
   }
 
-  private other(value: unknown, depth: number): void {
+  /** A value that is neither a number nor a string. */
+  other(value: unknown, depth: number): void {
     const { writer } = this;
     if (value === null) writer.byte(Tag.Null);
     else if (typeof value === 'object') this.object(value, depth);
