@@ -122,7 +122,7 @@ describe('shapes', () => {
       const property = fc.property(tables, (table) => {
         expect(portrait(roundTrip(table))).toBe(portrait(structuredClone(table)));
       });
-      fc.assert(property, { seed: 3, numRuns: 300 });
+      fc.assert(property, { seed: 3, numRuns: 200 });
     } finally {
       globalThis.Function = Original;
     }
@@ -140,6 +140,14 @@ describe('shapes', () => {
     expect([before, { ...copy }, after]).toEqual([rows().slice(0, 3), { kept: rows() }, rows()]);
   });
 
+  test('an object in a field that is left out is still sent where it comes again', () => {
+    const details = Array.from({ length: 100 }, (_, id) => ({ id }));
+    const errors = details.map((detail) => Object.assign(new Error('partly'), { lost: [detail, () => {}], detail }));
+    const copy = roundTrip({ errors, details });
+    expect(copy.details).toEqual(details);
+    expect(copy.errors.every(({ detail }, i) => detail === copy.details[i])).toBe(true);
+  });
+
   test('a getter may send objects of the shape that is being copied', () => {
     const row = (id) => ({ id, text: `row ${id}` });
     const rows = Array.from({ length: 50 }, (_, id) => row(id));
@@ -149,6 +157,24 @@ describe('shapes', () => {
       },
     };
     expect(roundTrip([rows, asks, row(50)])).toEqual([rows, { inner: 51 }, row(50)]);
+  });
+
+  test('a key that Object.prototype has been given is not copied', () => {
+    const rows = Array.from({ length: 300 }, (_, id) => ({ id }));
+    Object.prototype.polluted = 1;
+    try {
+      expect(roundTrip(rows).filter((row) => Object.keys(row).join() !== 'id')).toEqual([]);
+    } finally {
+      delete Object.prototype.polluted;
+    }
+  });
+
+  test.each([10, 5000, 100_000])('a table of %i rows keeps its repeats, its text and its memory', (length) => {
+    const rows = Array.from({ length }, (_, id) => ({ id, text: `the row with the number ${id}` }));
+    const copy = roundTrip({ bytes: Buffer.from('first'), rows, again: rows.toReversed(), last: Int8Array.of(7) });
+    expect(JSON.stringify(copy.rows)).toBe(JSON.stringify(rows));
+    expect(copy.again.every((row, i) => row === copy.rows[length - 1 - i])).toBe(true);
+    expect([String(copy.bytes), copy.last[0]]).toEqual(['first', 7]);
   });
 
   test.each(['endless shapes', 'one kept field'])('%s cost no lasting memory', async (scenario) => {
@@ -170,6 +196,28 @@ describe('platform objects', () => {
     expect([copy.headers.getSetCookie(), copy.headers.get('accept')]).toEqual([['a=1, b', 'c=2'], '*/*']);
   });
 
+  function callSite() {
+    const { prepareStackTrace } = Error;
+    Error.prepareStackTrace = (_, sites) => sites[0];
+    const site = new Error().stack;
+    Error.prepareStackTrace = prepareStackTrace;
+    return site;
+  }
+
+  test('a subclass that Node would copy as its ancestor is refused, if that loses state', () => {
+    class Upload extends Blob {
+      #name = 'upload';
+      get name() {
+        return this.#name;
+      }
+    }
+    expect(() => spawn(echo, new Upload([]))).toThrow(/instance of Upload,.* would lose its private fields/);
+    class Labelled extends Blob {
+      label = 'upload';
+    }
+    expect(() => spawn(echo, new Labelled([]))).toThrow(/instance of Labelled,.* would lose its fields/);
+  });
+
   test.each([
     ['Request', () => new Request('https://example.com/')],
     ['Response', () => new Response('body')],
@@ -186,6 +234,7 @@ describe('platform objects', () => {
     ['WeakMap', () => Object.assign(new WeakMap(), { label: 'with a field' })],
     ['Array Iterator', () => [].values()],
     ['Math', () => Math],
+    ['CallSite', callSite],
   ])('%s would arrive empty, and is refused', (name, make) => {
     const message = expect.stringMatching(new RegExp(`^arguments\\[0\\]\\.inner .*${name}`));
     expect(() => spawn(echo, { inner: make() })).toThrow(

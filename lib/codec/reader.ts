@@ -129,7 +129,7 @@ export class Reader {
     const cached = keyCache[hash];
     let same = cached.length === length;
     for (let i = 0; same && i < length; i++) same = cached.charCodeAt(i) === bytes[at + i];
-    if (!same) return (keyCache[hash] = Object.keys({ [this.latin1()]: true })[0]);
+    if (!same) return (keyCache[hash] = this.latin1());
     this.position = at + length;
     return cached;
   }

@@ -7,6 +7,8 @@ const MOST_IN_PAGE = 2 ** 23;
 class Page {
   private readonly members = new Set<object>();
   private numbers: Map<object, number> | undefined = undefined;
+  /** Kept from the first truncation on, since a Map cannot be walked from its end. */
+  private order: object[] | undefined = undefined;
 
   constructor(private readonly first: number) {}
 
@@ -24,6 +26,7 @@ class Page {
     const number = numbers.get(object);
     if (number !== undefined) return number;
     numbers.set(object, this.first + numbers.size);
+    this.order?.push(object);
     return -1;
   }
 
@@ -37,7 +40,8 @@ class Page {
 
   truncate(count: number): void {
     const numbers = this.numbered();
-    for (const [member, number] of numbers) if (number >= count) numbers.delete(member);
+    this.order ??= [...numbers.keys()];
+    for (const member of this.order.splice(count - this.first)) numbers.delete(member);
   }
 }
 

@@ -1,6 +1,6 @@
 // Finds an object's shape by its keys. The tree grows by one branch for each object that it does not know, so
 // objects that are used as dictionaries cost one step each, and never get a shape.
-import { Shape } from './shape';
+import { MOST_SHAPES, Shape } from './shape';
 
 const MOST_KEYS = 64;
 const LONGEST_KEY = 128;
@@ -8,6 +8,10 @@ const LONGEST_KEY = 128;
 const MOST_BRANCHES = 4096;
 /** An object that comes only a few times is cheaper without a shape. */
 const SIGHTINGS_BEFORE_SHAPE = 8;
+/** Well under what a reader keeps, which would otherwise have to learn them again from every message. */
+const MOST_SHAPES_IN_TREE = MOST_SHAPES / 2;
+/** After so many objects that a full tree has given no shape, it is grown anew. */
+const MOST_TURNED_AWAY = 200_000;
 
 /** An object's shape, or its own enumerable keys until such keys have come often. */
 export type Layout = Shape | string[];
@@ -34,11 +38,18 @@ class Branch {
 
 let root = new Branch();
 let branches = 0;
+let shapes = 0;
+let turnedAway = 0;
+
+function growAnew(): void {
+  root = new Branch();
+  branches = shapes = turnedAway = 0;
+}
 
 function keysUpTo(branch: Branch): string[] {
-  const keys = [];
-  for (let link = branch; link.parent; link = link.parent) keys.push(link.key);
-  return keys.reverse();
+  const keys = new Array<string>(branch.depth);
+  for (let link = branch; link.parent; link = link.parent) keys[link.depth - 1] = link.key;
+  return keys;
 }
 
 function grow(from: Branch, key: string): void {
@@ -46,9 +57,7 @@ function grow(from: Branch, key: string): void {
   const branch = new Branch(key, from);
   if (from.likely) (from.all ??= new Map([[from.likely.key, from.likely]])).set(key, branch);
   from.likely = branch;
-  if (++branches < MOST_BRANCHES) return;
-  root = new Branch();
-  branches = 0;
+  if (++branches === MOST_BRANCHES) growAnew();
 }
 
 /** Undefined the first time that `key` follows the keys so far. */
@@ -65,7 +74,13 @@ function layoutAt(branch: Branch): Layout {
   if (branch.shape) return branch.shape;
   if (branch.depth === 0) return NO_KEYS;
   const keys = keysUpTo(branch);
-  return ++branch.sightings < SIGHTINGS_BEFORE_SHAPE ? keys : (branch.shape = Shape.of(keys));
+  if (++branch.sightings < SIGHTINGS_BEFORE_SHAPE) return keys;
+  if (shapes < MOST_SHAPES_IN_TREE) {
+    shapes++;
+    return (branch.shape = Shape.of(keys));
+  }
+  if (++turnedAway === MOST_TURNED_AWAY) growAnew();
+  return keys;
 }
 
 /** For any object. */

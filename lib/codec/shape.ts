@@ -7,9 +7,9 @@ import type { Reader } from './reader';
 import type { Writer } from './writer';
 
 /** Compiling costs about as much as the general path does for so many objects. */
-const USES_BEFORE_COMPILING = 200;
+const USES_BEFORE_COMPILING = 1000;
 /** With more, the thread forgets them all and learns anew. */
-const MOST_SHAPES = 1024;
+export const MOST_SHAPES = 1024;
 const WORD = Int32Array.BYTES_PER_ELEMENT;
 
 /** By their hashes. Of two with one hash, the later stays. */

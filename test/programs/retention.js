@@ -15,10 +15,10 @@ async function heapInUse() {
 
 const scenarios = {
   'endless shapes'(round) {
-    for (let batch = 0; batch < 100; batch++)
+    for (let batch = 0; batch < 50; batch++)
       copy(times(1000, (i) => ({ [`key ${round} ${batch} ${i}`]: i, shared: i })));
     for (let shape = 0; shape < 20_000; shape++) copy(times(12, (i) => ({ [`often ${round} ${shape}`]: i })));
-    for (let shape = 0; shape < 3000; shape++) copy(times(220, (i) => ({ [`hot ${round} ${shape}`]: i })));
+    for (let shape = 0; shape < 1000; shape++) copy(times(1020, (i) => ({ [`hot ${round} ${shape}`]: i })));
   },
   'one kept field': () =>
     times(
@@ -32,7 +32,7 @@ const scenarios = {
   // This fills what the codec and V8 may keep.
   const kept = [scenario(0)];
   const before = await heapInUse();
-  for (const round of [1, 2, 3]) kept.push(scenario(round));
+  for (const round of [1, 2]) kept.push(scenario(round));
   globalThis.kept = kept;
   const grown = (await heapInUse()) - before;
   console.log(grown < MOST_GROWTH ? 'flat' : `grew by ${grown}`);

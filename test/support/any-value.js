@@ -104,7 +104,7 @@ const tables = fc
       ),
       { minLength: 1, maxLength: 7 },
     ),
-    length: fc.constantFrom(30, 300),
+    length: fc.constantFrom(30, 300, 1100),
   })
   .map(({ keys, cells, length }) => {
     const rows = Array.from({ length }, () => ({}));
