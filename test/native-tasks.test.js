@@ -128,6 +128,11 @@ describeSchedulers(({ slots, start, within }) => {
 describe('with the defaults', () => {
   afterAll(() => shutdown());
 
+  test('a string that is too long for the mailbox comes back as it was', () => {
+    const text = 'ÿ'.repeat(3_000_000);
+    expect(wait(spawn(tasks.echoString, text)) === text).toBe(true);
+  });
+
   test('numbers, bigints and strings come back as they were', async () => {
     const text = fc.oneof(
       fc.string({ unit: 'binary' }),

@@ -4,7 +4,7 @@ const { getHeapStatistics } = require('node:v8');
 const { Script, createContext } = require('node:vm');
 const fc = require('fast-check');
 const { values } = require('../support/any-value');
-const { forms } = require('../support/bare-codec');
+const { classes, forms } = require('../support/bare-codec');
 const portrait = require('../support/portrait');
 const { Tag } = require('../../lib/native/protocol.ts');
 
@@ -76,6 +76,13 @@ function edit(bytes, { at, piece, how }) {
   return new Uint8Array(Buffer.concat([bytes.subarray(0, start), Buffer.from(added), bytes.subarray(start + removed)]));
 }
 
+/** Each gives a value the parts of the format that `structuredClone` has nothing like. */
+const wrappers = {
+  instance: (inner) => new classes.Open(inner),
+  saved: (inner) => new classes.Sealed(inner),
+  web: (inner) => ({ url: new URL('https://example.com/'), query: new URLSearchParams('a=1'), inner }),
+};
+
 const anyForm = fc.constantFrom(...Object.keys(forms));
 const properties = {
   mutated: fc.property(
@@ -83,9 +90,10 @@ const properties = {
     fc.array(values, { minLength: 1, maxLength: 2 }),
     fc.array(fc.array(edits, { minLength: 1, maxLength: 3 }), BATCH),
     fc.boolean(),
-    (form, list, variants, inMailbox) => {
-      const message = forms[form].encode(list);
-      const back = forms[form].decode(message, inMailbox, list.length);
+    fc.option(fc.constantFrom(...Object.keys(wrappers)), { freq: 2 }),
+    (form, list, variants, inMailbox, wrapper) => {
+      const message = forms[form].encode(wrapper ? list.map(wrappers[wrapper]) : list);
+      const back = forms[form].decode(message, inMailbox, list.length).map((copy) => (wrapper ? copy.inner : copy));
       list.forEach((value, i) => strictEqual(portrait(back[i]), portrait(structuredClone(value))));
       const mutants = variants.map((changes) => ({ ...message, bytes: changes.reduce(edit, message.bytes) }));
       surviveAll(form, mutants, inMailbox, list.length);

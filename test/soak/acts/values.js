@@ -14,7 +14,7 @@ const answer = task(module, (port, reply) => {
 });
 
 /** On each side of the sizes at which buffers and messages leave the mailbox. */
-const SIZES = [0, 100, 4096, 4097, 60_000, 70_000, 1_000_000];
+const SIZES = [0, 100, 4096, 4097, 60_000, 1_000_000, 2_200_000];
 
 exports.anywhere = {
   async graph({ start, below }) {
