@@ -18,7 +18,8 @@ export class Saved extends Gap {
   load(): void {
     const [data, plainError] = this.parts.map(filled);
     const instance = (requireCopyable(this.classId).how as NonNullable<Copyable['how']>).load(data);
-    for (const [key, field] of Object.entries(Object.getOwnPropertyDescriptors(plainError ?? {}))) {
+    const fields = plainError instanceof Error ? Object.getOwnPropertyDescriptors(plainError) : {};
+    for (const [key, field] of Object.entries<PropertyDescriptor>(fields)) {
       const isTaken = Object.hasOwn(instance, key) && key !== 'stack' && key !== 'message';
       if (!isTaken) Reflect.defineProperty(instance, key, field);
     }
