@@ -41,6 +41,6 @@ test.each([
 
 test('if the bundler has emptied import.meta, the error says so', async () => {
   const { code, stderr } = await bundleAndRun([], 'esbuild', 'cjs');
-  expect(stderr).toMatch(/^TypeError: The first argument of task\(\).*emptied `import.meta`.*--format=esm/m);
+  expect(stderr).toMatch(/^TypeError: The first argument of (task|copyable)\(\).*emptied `import.meta`.*--format=esm/m);
   expect(code).toBe(1);
 });

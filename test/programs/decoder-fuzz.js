@@ -76,11 +76,14 @@ function edit(bytes, { at, piece, how }) {
   return new Uint8Array(Buffer.concat([bytes.subarray(0, start), Buffer.from(added), bytes.subarray(start + removed)]));
 }
 
+/** Made before any measuring, since the first loads the whole of fetch. */
+const headers = new Headers({ accept: '*/*' });
+
 /** Each gives a value the parts of the format that `structuredClone` has nothing like. */
 const wrappers = {
   instance: (inner) => new classes.Open(inner),
   saved: (inner) => new classes.Sealed(inner),
-  web: (inner) => ({ url: new URL('https://example.com/'), query: new URLSearchParams('a=1'), inner }),
+  web: (inner) => ({ url: new URL('https://example.com/'), query: new URLSearchParams('a=1'), headers, inner }),
 };
 
 const anyForm = fc.constantFrom(...Object.keys(forms));

@@ -90,6 +90,9 @@ const graphs = fc
     return nodes;
   });
 
+/** Deeper than the codec goes at once, and not too deep for `portrait`. */
+const LONGEST_CHAIN = 300;
+
 /** So many objects with the same keys that the codec goes through all its ways to copy them. */
 const tables = fc
   .record({
@@ -112,7 +115,7 @@ const tables = fc
       keys.forEach((key, column) => {
         const cell = cells[(i + column) % cells.length];
         // Point stands for a link to another row, and such chains are deep.
-        put(row, key, cell === Point ? rows[(i + cells.length) % length] : cell);
+        put(row, key, cell === Point ? rows[(i + cells.length) % Math.min(length, LONGEST_CHAIN)] : cell);
       }),
     );
     return rows;

@@ -8,7 +8,7 @@ const extension = isModule ? 'mjs' : 'cjs';
 
 function withEsbuild() {
   // esbuild leaves an external `require` to whatever has that name.
-  const giveRequire = "import { createRequire as r } from 'node:module'; const require = r(import.meta.url);";
+  const giveRequire = "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);";
   require('esbuild').buildSync({
     entryPoints: ['src/main.ts'],
     outfile: `deployed/main.${extension}`,
