@@ -42,12 +42,18 @@ export interface Recipient {
 
 const recipients: (Recipient | undefined)[] = [];
 /** Results with instances to make. That runs the user's code, so they wait until the mailbox has been read. */
-let held: { handle: Handle; recipient: Recipient; outcome: Outcome; value: unknown; unfinished: Unfinished }[] = [];
+const held = new Set<{
+  handle: Handle;
+  recipient: Recipient;
+  outcome: Outcome;
+  value: unknown;
+  unfinished: Unfinished;
+}>();
 let deferred: (() => void)[] = [];
 
 export function expectResult(handle: Handle, recipient: Recipient | undefined): void {
   recipients[handle] = recipient;
-  if (!recipient && held.length > 0) held = held.filter((result) => result.handle !== handle);
+  if (!recipient) for (const result of held) if (result.handle === handle) held.delete(result);
 }
 
 /** For a recipient that has user code to run. It runs at this thread's next wait or turn. */
@@ -127,7 +133,7 @@ function deliver(recipient: Recipient, record: number): void {
     return;
   }
   const unfinished = takeUnfinished();
-  if (unfinished) held.push({ handle: recordHandle(record), recipient, outcome, value, unfinished });
+  if (unfinished) held.add({ handle: recordHandle(record), recipient, outcome, value, unfinished });
   else settle(recipient, outcome, value);
 }
 
@@ -141,7 +147,8 @@ function settle(recipient: Recipient, outcome: Outcome, value: unknown): void {
 }
 
 function deliverHeld(): void {
-  for (let next; (next = held.shift());) {
+  for (const next of held) {
+    held.delete(next);
     const { recipient, outcome, value, unfinished } = next;
     try {
       unfinished.finish();
@@ -162,7 +169,7 @@ export function deliverResults(): boolean {
     recipients[handle] = undefined;
     if (recipient) deliver(recipient, record);
   }
-  if (held.length > 0) deliverHeld();
+  if (held.size > 0) deliverHeld();
   return end > 0;
 }
 
