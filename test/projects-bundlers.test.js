@@ -21,7 +21,7 @@ test.each([
 ])(
   'an application that %s has minified into %s runs tasks that are declared with %s',
   async (bundler, format, _, edits) => {
-    expect(await bundleAndRun(edits, bundler, format)).toEqual(printed('54 1 2 beside\nshapes.ts:11\n'));
+    expect(await bundleAndRun(edits, bundler, format)).toEqual(printed('54 1 2 beside\n5\nshapes.ts:11\n'));
   },
 );
 
@@ -41,6 +41,6 @@ test.each([
 
 test('if the bundler has emptied import.meta, the error says so', async () => {
   const { code, stderr } = await bundleAndRun([], 'esbuild', 'cjs');
-  expect(stderr).toMatch(/^TypeError: The first argument of task\(\).*emptied `import.meta`.*--format=esm/m);
+  expect(stderr).toMatch(/^TypeError: The first argument of (task|copyable)\(\).*emptied `import.meta`.*--format=esm/m);
   expect(code).toBe(1);
 });

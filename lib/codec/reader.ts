@@ -7,8 +7,8 @@ import { SHORT_STRING, Tag } from './format';
 const incomingView = new DataView(incoming.buffer);
 
 /** For one block of a shelf at a time. Making a buffer for each would cost more than reading a small one. */
-export const blockRoom = new ArrayBuffer(outgoing.length);
-const blockBytes = Buffer.from(blockRoom);
+const blockBytes = Buffer.allocUnsafeSlow(outgoing.length);
+export const blockRoom = blockBytes.buffer;
 const blockView = new DataView(blockRoom);
 
 /** Property names recur, and V8 has to look up each new string before it can be used as one. */
@@ -129,7 +129,7 @@ export class Reader {
     const cached = keyCache[hash];
     let same = cached.length === length;
     for (let i = 0; same && i < length; i++) same = cached.charCodeAt(i) === bytes[at + i];
-    if (!same) return (keyCache[hash] = Object.keys({ [this.latin1()]: true })[0]);
+    if (!same) return (keyCache[hash] = this.latin1());
     this.position = at + length;
     return cached;
   }
