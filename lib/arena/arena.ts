@@ -116,6 +116,7 @@ export class Arena implements AsyncDisposable {
 
   #endOfTasks(name: string, handle: Handle): Future<void> {
     const future = new NativeFuture<undefined>(handle, { name });
+    future.waitsForOthers = true;
     future.checkMayWait = (blocking) => {
       if (!isInside(this.handle) || !(blocking || currentRunning())) return;
       throw new DeadlockError(

@@ -2,7 +2,7 @@
 import { types } from 'node:util';
 import { wrongType } from '../errors/checks';
 import { LimitError } from '../errors/classes';
-import { addon, type Handle } from '../native/addon';
+import type { Handle } from '../native/addon';
 import { awaitTermination, native } from '../native/connection';
 import { setStarter } from '../native/fields';
 import { Wake } from '../native/protocol';
@@ -25,8 +25,7 @@ export function executeIn<R>(scheduler: Handle, fn: () => R): R {
   const wasInside = isInside(scheduler);
   const wake = native.enter(scheduler);
   if (wake === Wake.Closed) throw arenaClosed('execute()');
-  if (wake === Wake.Limit)
-    throw new LimitError(`${addon.mostSuspensions} calls of execute() are inside one arena. Nest them less deeply`);
+  if (wake === Wake.Limit) throw new LimitError(`Cannot execute(): ${native.refusal()}`);
   if (wake === Wake.Stopping) awaitTermination();
   let exitObservers: (() => void) | undefined;
   try {

@@ -1,6 +1,6 @@
 import { ReferenceKind, revivers, toReference, type Reference } from '../codec/references';
 import { withCode } from '../errors/classes';
-import type { Future } from '../future/future';
+import type { Future, NativeFuture } from '../future/future';
 import { Request } from '../future/request';
 import { NO_HANDLE, type Handle } from '../native/addon';
 import { native } from '../native/connection';
@@ -26,6 +26,8 @@ const JOIN = { name: 'TaskGroup.join()' };
 export class TaskGroup {
   readonly #handle: Handle;
   #unscheduled: Set<Deferred> | undefined;
+  /** As of a future, for the members that this thread has added. */
+  #waitsForOthers = false;
 
   /** Makes an empty group. */
   constructor() {
@@ -39,7 +41,7 @@ export class TaskGroup {
   /** Starts a member that this group has deferred. */
   run<R>(handle: TaskHandle<R>): Future<R>;
   run(task: unknown, ...args: unknown[]): Future<unknown> {
-    if (!(task instanceof DeferredHandle)) return startTask(task, args, NO_HANDLE, this.#handle);
+    if (!(task instanceof DeferredHandle)) return this.#add(task, args, NO_HANDLE);
     if (task.belongsTo(this)) return task.run(NO_HANDLE);
     throw withCode(
       new TypeError('This handle belongs to another group. Run it there, or with arena.enqueue()'),
@@ -49,14 +51,22 @@ export class TaskGroup {
 
   /** Adds a member that starts only when its handle is given to `run` or to an arena's `enqueue`. */
   defer<A extends unknown[], R>(task: Task<A, R>, ...args: Args<A>): TaskHandle<Awaited<R>> {
-    const future = startTask<never>(task, args, Destination.Deferred, this.#handle);
+    const future = this.#add<never>(task, args, Destination.Deferred);
     return new DeferredHandle(new Deferred(future, (this.#unscheduled ??= new Set())), this, this.#handle);
+  }
+
+  #add<R>(task: unknown, args: unknown[], destination: Handle): NativeFuture<R> {
+    const future = startTask<R>(task, args, destination, this.#handle);
+    this.#waitsForOthers ||= future.waitsForOthers;
+    return future;
   }
 
   /** Settles when every member has ended. The first failure cancels the group and is the rejection. */
   join(): Future<GroupStatus> {
     setStarter(starterHandle());
     const future = new Request<GroupStatus>(native.join(this.#handle), JOIN);
+    future.waitsForOthers = this.#waitsForOthers;
+    future.cancelWork = () => this.cancel();
     future.checkMayWait = (blocking) => {
       if (blocking) this.#checkNoHandleIsHeld();
     };

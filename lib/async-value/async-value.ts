@@ -5,6 +5,7 @@ import type { Handle } from '../native/addon';
 import { native } from '../native/connection';
 import { Access } from '../native/protocol';
 import { Wrappers } from '../native/wrappers';
+import { currentRunning } from '../running/running';
 import { TurnRequest } from './turn';
 
 const wrappers = new Wrappers<AsyncValue<unknown>>();
@@ -18,13 +19,14 @@ function makeAsyncValue(initial: unknown): Handle {
  * A value whose readers and writers take turns in the order they asked: readers of one epoch share
  * it, a writer has it alone. Pass `read()` or `write()` to a task, and the task starts on its turn and
  * releases it at its end, so code written in sequence runs in parallel wherever the data allows.
- * A writer that fails passes its error to every turn after it. Turns passed to one call take their
+ * A writer that fails passes its error to every turn after it, also under `using`. Turns passed to one call take their
  * places together, and are given up if the call throws. A turn that could never come, as it conflicts
  * with another in the same call or with an ancestor's, is a DeadlockError.
  */
 export class AsyncValue<T> {
   readonly #handle: Handle;
-  readonly #open = new Set<TurnRequest>();
+  /** By the task that has asked, or by this for code outside tasks. */
+  readonly #open = new WeakMap<object, Set<TurnRequest>>();
 
   /** Starts with a copy of `initial`. */
   constructor(initial: T) {
@@ -48,7 +50,10 @@ export class AsyncValue<T> {
   }
 
   #ask<R>(access: Access): Future<R> {
-    return new TurnRequest(this.#handle, access, this.#open) as Future<R>;
+    const requester = currentRunning() ?? this;
+    let open = this.#open.get(requester);
+    if (!open) this.#open.set(requester, (open = new Set()));
+    return new TurnRequest(this.#handle, access, open) as Future<R>;
   }
 
   /** @internal */

@@ -48,12 +48,15 @@ class Holding implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.#turn.release();
+    this.#turn.dispose();
   }
 }
 
 export class Turn {
+  /** The task that answers for it, if any. */
+  holder: Running | undefined = undefined;
   private holding: Holding | undefined = undefined;
+  private isCommitted = false;
 
   constructor(
     public handle: Handle,
@@ -75,9 +78,12 @@ export class Turn {
 
   /** The addon releases such a turn when the task and its children have ended. */
   beginAsArgument(running: Running, value: unknown): Holding {
+    this.holder = running;
     running.whenEnding((failed) => {
       try {
-        if (!failed && this.isOpen) this.commit();
+        if (failed || !this.isOpen) return;
+        if (this.isCommitted) this.release();
+        else this.commit();
       } finally {
         this.close();
       }
@@ -86,19 +92,35 @@ export class Turn {
   }
 
   private commit(): void {
-    if (this.access !== Access.Write) return;
-    send(SUBJECTS[Access.Write], 'value', this.holding?.value);
-    native.commitTurn(this.handle);
-  }
-
-  release(): void {
-    if (!this.isOpen) return;
+    if (this.access !== Access.Write || this.isCommitted) return;
     try {
-      this.commit();
+      send(SUBJECTS[Access.Write], 'value', this.holding?.value);
     } catch (error) {
       this.fail(error);
       throw error;
     }
+    native.commitTurn(this.handle);
+    this.isCommitted = true;
+  }
+
+  /**
+   * `using` also disposes of it on an exception, and does not say so. So a task's write counts only once that task is
+   * seen to go on.
+   */
+  dispose(): void {
+    if (!this.isOpen) return;
+    if (this.access !== Access.Write || !this.holder || this.holder !== currentRunning()) {
+      this.release();
+      return;
+    }
+    this.commit();
+    placeTurns();
+    this.holder.whenGoingOn(() => this.release());
+  }
+
+  release(): void {
+    if (!this.isOpen) return;
+    this.commit();
     placeTurns();
     native.finishTurn(this.handle);
     this.close();
@@ -146,7 +168,7 @@ export class TurnRequest extends Request {
   private readonly requester = currentRunning();
   private handedOver = false;
 
-  /** `open` has this thread's requests on the same value, oldest first, until they are released or handed over. */
+  /** `open` has the calling task's requests on the same value, oldest first, until they are released or handed over. */
   constructor(
     value: Handle,
     access: Access,
@@ -158,6 +180,7 @@ export class TurnRequest extends Request {
       forget?.();
     });
     // A `get` holds nobody up, so it may outlive its task, which may then return it.
+    this.turn.holder = this.requester;
     const holds = access !== Access.Peek;
     const forget = holds
       ? this.requester?.whenEnding((failed, error) => this.endWithRequester(failed, error))

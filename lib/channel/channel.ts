@@ -13,6 +13,7 @@ import { Wrappers } from '../native/wrappers';
 import { readValue } from '../results/results';
 import { currentRunning, starterHandle } from '../running/running';
 import { wait } from '../waiting/wait';
+import { resolveFairly } from './fairness';
 
 const wrappers = new Wrappers<Channel<unknown>>();
 const SEND = { name: 'Channel.send()' };
@@ -31,9 +32,9 @@ export class Exchange<T> extends Request<T> {
   }
 }
 
-/** @internal Puts the value in the mailbox. A closed channel leaves the caller its buffers. */
-export function stageValue(subject: { name: string }, channel: Handle, value: unknown): void {
-  const encoder = Encoder.begin(subject, 'value');
+/** Puts the value in the mailbox. A closed channel leaves the caller its buffers. */
+function stageValue(channel: Handle, value: unknown): void {
+  const encoder = Encoder.begin(SEND, 'value');
   try {
     encoder.value(value, 0);
     if (encoder.moves && native.isClosed(channel)) setMessageSize(0);
@@ -60,7 +61,7 @@ export class Channel<T> implements Iterable<T>, AsyncIterable<T> {
 
   /** Settles when a receiver or the buffer has the value. Rejects with ChannelClosedError if neither will. */
   send(value: T): Future<void> {
-    stageValue(SEND, this.handle, value);
+    stageValue(this.handle, value);
     this.#address();
     native.send();
     const future = new Exchange<undefined>(lastHandle(), SEND);
@@ -118,7 +119,7 @@ export class Channel<T> implements Iterable<T>, AsyncIterable<T> {
     const next = (): Promise<IteratorResult<T>> => {
       if (left) return Promise.resolve(DONE);
       const future = this.#receive();
-      if (future.status === State.Fulfilled) return Promise.resolve({ done: false, value: future.unwrap() });
+      if (future.status === State.Fulfilled) return resolveFairly({ done: false, value: future.unwrap() });
       pending.add(future);
       return future.then(
         (value) => {

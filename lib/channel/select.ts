@@ -1,4 +1,5 @@
 import { TurnRequest, placeTurns } from '../async-value/turn';
+import { Encoder } from '../codec/encode';
 import { show, wrongType } from '../errors/checks';
 import { withCode } from '../errors/classes';
 import { NativeFuture, State, type Future } from '../future/future';
@@ -9,7 +10,7 @@ import { CaseKind, type Outcome } from '../native/protocol';
 import { afterResults, collectResults, expectResult } from '../results/results';
 import { starterHandle } from '../running/running';
 import { Sleep } from '../waiting/sleep';
-import { Channel, Exchange, stageValue } from './channel';
+import { Channel, Exchange } from './channel';
 
 /* eslint-disable @typescript-eslint/no-explicit-any -- a Channel is invariant in its values */
 /** A channel to receive from, a value to send, or any future but that of `send`, `recv` or `select`. */
@@ -89,6 +90,22 @@ function chooseSettled(cases: Cases): Future<unknown> | undefined {
   return undefined;
 }
 
+function stageOffer(key: string, value: unknown): void {
+  const encoder = Encoder.begin({ name: `the case ${key} of select()` }, 'value');
+  try {
+    encoder.value(value, 0);
+    if (encoder.moves) {
+      const message =
+        `The case ${show(key)} of select() would lose what it transfers if another case won. ` +
+        'Leave out transfer(), so that it is copied, or use channel.send()';
+      throw withCode(new TypeError(message), 'ERR_INVALID_ARG_VALUE');
+    }
+    encoder.commit();
+  } finally {
+    encoder.end();
+  }
+}
+
 function stageCases(cases: Cases): void {
   let staged = 0;
   try {
@@ -96,7 +113,7 @@ function stageCases(cases: Cases): void {
       if (which instanceof Channel) {
         native.addCase(CaseKind.Receive, key, which.handle);
       } else if ('send' in which) {
-        stageValue({ name: `the case ${key} of select()` }, which.send.handle, which.value);
+        stageOffer(key, which.value);
         native.addCase(CaseKind.Send, key, which.send.handle);
       } else {
         native.addCase(CaseKind.Future, key, (which as unknown as NativeFuture).handle);
@@ -121,9 +138,13 @@ export function select<C extends Record<string, SelectCase>>(cases: C): Future<S
   for (const [key, which] of entries) checkCase(key, which);
   placeTurns();
   collectResults();
-  const settled = chooseSettled(entries);
-  if (settled) return settled as Future<Selected<C>>;
+  // First, so that whether a value is refused does not depend on which case is ready.
   stageCases(entries);
+  const settled = chooseSettled(entries);
+  if (settled) {
+    native.dropCases(entries.size);
+    return settled as Future<Selected<C>>;
+  }
   setStarter(starterHandle());
   return new Selection(native.select(entries.size), entries) as Future<Selected<C>>;
 }

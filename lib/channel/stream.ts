@@ -61,6 +61,8 @@ class Stream<Y> implements Iterable<Y>, AsyncIterable<Y> {
     this.#producer = producer;
     // The task that reads it would otherwise wait for the producer, as for any child.
     this.#forget = producer.parent?.whenEnding(() => producer.cancel());
+    // It is waited for only once it has been cancelled or has closed the channel.
+    producer.waitsForOthers = false;
     dropped.register(this, producer);
   }
 
@@ -78,6 +80,7 @@ class Stream<Y> implements Iterable<Y>, AsyncIterable<Y> {
     this.#over = true;
     this.#forget?.();
     this.#producer.cancel();
+    native.discardChannel(this.#channel.handle);
   }
 
   /** Once it is cancelled or has closed the channel, the process has to stay for the producer. */

@@ -1,4 +1,5 @@
 import { wrongType } from '../errors/checks';
+import { native } from '../native/connection';
 import { makeView, typedArrayName, viewName } from './memory';
 
 export type TypedArray =
@@ -21,6 +22,7 @@ export type TypedArray =
 export function sharedCopy<T extends TypedArray>(array: T): T {
   if (!typedArrayName(array)) throw wrongType('The argument of sharedCopy()', 'a typed array', array);
   const memory = new SharedArrayBuffer(array.byteLength);
+  native.weighShared(memory);
   new Uint8Array(memory).set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength));
   return makeView(viewName(array), memory, 0, array.length) as T;
 }

@@ -1,5 +1,7 @@
 import { constants } from 'node:os';
 import { oneOf } from '../errors/checks';
+import { LimitError } from '../errors/classes';
+import { NO_HANDLE } from '../native/addon';
 import { native } from '../native/connection';
 import { disposableOf } from '../native/wrappers';
 
@@ -47,5 +49,9 @@ const UNUSABLE = /^SIG(KILL|STOP|SEGV|BUS|FPE|ILL|VTALRM)$/;
 export function dumpOnSignal(signal: NodeJS.Signals = 'SIGUSR2'): Disposable {
   const usable = Object.keys(constants.signals).filter((name) => !UNUSABLE.test(name));
   oneOf(usable)(signal, 'The argument of dumpOnSignal()');
-  return disposableOf(native.dumpOnSignal(constants.signals[signal]));
+  const handle = native.dumpOnSignal(constants.signals[signal]);
+  if (handle !== NO_HANDLE) return disposableOf(handle);
+  throw new LimitError(
+    'dumpOnSignal() needs a thread and a few descriptors, and the system allows no more. Raise ulimit -u or -n',
+  );
 }

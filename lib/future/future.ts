@@ -12,7 +12,7 @@ import { currentRunning, type Running } from '../running/running';
  * A result to come: `await` it, or block on it with `wait`.
  *
  * A failure is never dropped. Awaiting, waiting, joining its group or depending on it observes it. Otherwise it fails
- * the parent task, and is thrown from any channel, select or turn that the parent is waiting on; at the top level it
+ * the parent task, and is thrown from any wait of the parent that could depend on it; at the top level it
  * is an unhandled rejection. An unobserved cancellation is no failure. A Future has Promise's interface, and makes a
  * real promise only when `then` is called.
  */
@@ -72,6 +72,8 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
   /** The task that started this one and is cancelled with it, if there is such. */
   parent: Running | undefined = undefined;
   origin: Origin | undefined = undefined;
+  /** Its tasks were given something through which they could be waiting for the caller's other children. */
+  waitsForOthers = false;
   protected observed = false;
   private promise: Promise<T> | undefined = undefined;
   private resolve: ((value: unknown) => void) | undefined = undefined;
@@ -90,6 +92,7 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
   }
 
   get state(): (typeof STATE_NAMES)[number] {
+    currentRunning()?.goOn();
     if (this.status === State.Pending) collectResults();
     return STATE_NAMES[this.status];
   }
@@ -117,6 +120,7 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
 
   private promiseForCaller(): Promise<T> {
     const caller = currentRunning();
+    caller?.goOn();
     if (this.status === State.Pending) {
       try {
         this.checkMayWait?.(false);
@@ -125,7 +129,7 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
         return Promise.reject(error);
       }
     }
-    const promise = (this.promise ??= this.makePromise());
+    let promise = (this.promise ??= this.makePromise());
     if (!caller || this.status !== State.Pending) {
       this.observe();
       return promise;
@@ -134,6 +138,7 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
     setStarter(caller.handle);
     setTarget(this.handle);
     native.noteAwait();
+    if (this.isEndedByChildOf(caller)) promise = caller.failedChildren.race(promise, this);
     // A child or a request is cancelled with the caller. Any other future would keep it waiting.
     if (caller === this.parent) return promise;
     this.parent = undefined;
@@ -165,12 +170,27 @@ export class NativeFuture<T = unknown> implements Future<T>, Recipient {
 
   /** Nothing says that it will ever settle: some other task has to do its part. */
   get isOpenEnded(): boolean {
+    return this.waitsForOthers;
+  }
+
+  /** Outside a task, a failure that nothing has observed ends a wait for it. */
+  get endsOnFailure(): boolean {
     return false;
   }
 
-  /** A failure that nothing has observed ends a wait for it. */
-  get endsOnFailure(): boolean {
+  /** A wait for it has to watch the children of `waiter`. */
+  isEndedByChildOf(waiter: Running): boolean {
+    return this.waitsForOthers && waiter.hasStarted;
+  }
+
+  /** Not if it is a task, whose handler may well be meant to ignore only that task's own failure. */
+  get observesChildFailure(): boolean {
     return false;
+  }
+
+  /** Stops what a waiter is running for it on its own stack. */
+  cancelWork(): void {
+    this.cancel();
   }
 
   protected dropCallbacks(): void {

@@ -10,6 +10,10 @@ export class Request<T = unknown> extends NativeFuture<T> {
     this.parent = currentRunning();
   }
 
+  override get observesChildFailure(): boolean {
+    return true;
+  }
+
   /** Afterwards it has settled: with its result, if another thread was already handing that over. */
   override withdraw(): void {
     this.cancel();

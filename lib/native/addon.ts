@@ -56,6 +56,10 @@ interface ClientCalls {
   /** The same number for every handle of one object. */
   identify(handle: Handle): number;
   release(handle: Handle): void;
+  /** Of the objects that release a handle when they are collected. While there are any, V8 is told of native memory. */
+  countHolders(change: number): void;
+  /** Tells V8 of it. That is done already for any that has been sent or received. */
+  weighShared(memory: SharedArrayBuffer): void;
 
   /** This and `makeParcel` leave the new thing's id in Real.Id. */
   makeShelf(): Handle;
@@ -66,8 +70,6 @@ interface ClientCalls {
   isLastHandle(handle: Handle): boolean;
   /** A future that is fulfilled when the shelf has gone. */
   watchShelf(shelf: Handle): Handle;
-  /** Tells V8 of memory that a JavaScript object keeps, or no longer keeps. */
-  weigh(bytes: number): void;
   makeParcel(): Handle;
 
   intern(address: string, name: string): number;
@@ -90,6 +92,13 @@ interface ClientCalls {
   /** A number that no thread has had yet. */
   newId(): number;
   awaitsObserver(failure: Handle): boolean;
+  /** It was given nothing through which it could wait for a task other than its descendants. */
+  isSelfSufficient(task: Handle): boolean;
+  /** A future that is fulfilled once a child has failed unobserved, or the task is cancelled or ends. */
+  watchChildren(running: Handle): Handle;
+  hasFailedChild(running: Handle): boolean;
+  /** A future that has failed as an unobserved child has, or NO_HANDLE. */
+  copyChildFailure(running: Handle, observes: boolean): Handle;
   /** `observe`, by the task in Word.Starter. */
   noteAwait(): void;
 
@@ -115,6 +124,8 @@ interface ClientCalls {
   receive(): void;
   closeChannel(channel: Handle, withError: boolean): void;
   closeAfter(channel: Handle, producer: Handle): void;
+  /** Closes it, and frees its values. */
+  discardChannel(channel: Handle): void;
   isClosed(channel: Handle): boolean;
   /** A future without a handle counts as fulfilled. */
   addCase(kind: CaseKind, key: string, channelOrFuture: Handle): void;
@@ -125,6 +136,8 @@ interface ClientCalls {
 
   makeCompleter(): Handle;
   complete(completer: Handle, outcome: Outcome): void;
+  /** False if it has been resolved already. */
+  adopt(completer: Handle, future: Handle): boolean;
   isComplete(completer: Handle): boolean;
   follow(completer: Handle): Handle;
 
@@ -173,6 +186,7 @@ interface ClientCalls {
   stats(arena: Handle | undefined): Stats;
   /** The first two are JSON. */
   snapshot(): { tasks: string[]; cycles: string; text: string; dot: string };
+  /** NO_HANDLE if there is no descriptor or no thread for it. */
   dumpOnSignal(signal: number): Handle;
   /** These return 0 or an errno. -1 says that there is a trace already. */
   startTrace(path: string): number;
@@ -184,6 +198,10 @@ interface ClientCalls {
 
 interface OwnerCalls {
   readonly key: number;
+  /** False if the system refuses those that the runtime cannot do without. */
+  startThreads(): boolean;
+  /** Shares out the threads that the system allows, and returns how many lanes there is room for. */
+  planThreads(workers: number): number;
   /** False if the runtime is running. */
   start(options: {
     workers: number;
@@ -253,7 +271,8 @@ interface Addon {
   connectOwner(mailbox: Mailbox, hooks: Hooks): Calls;
   connectLane(mailbox: Mailbox, hooks: Hooks, runtime: number, index: number): Calls;
   readonly mostSlots: number;
-  readonly mostSuspensions: number;
+  /** What is said when the system refuses a thread. */
+  readonly noThread: string;
   readonly mostMessageBytes: number;
   readonly mostLanes: number;
   /** Bytes of a lane's stack, and the part of them that any task can count on. */

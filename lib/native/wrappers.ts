@@ -9,6 +9,7 @@ export class Wrappers<T extends object> {
     const identity = native.identify(handle);
     if (!this.#byIdentity.get(identity)?.deref()) this.#byIdentity.delete(identity);
     native.release(handle);
+    native.countHolders(-1);
     this.afterRelease?.();
   });
 
@@ -26,6 +27,7 @@ export class Wrappers<T extends object> {
   /** Gives `handle` to `wrapper`, which releases it when it is collected. */
   own(wrapper: T, handle: Handle): void {
     this.#finalizer.register(wrapper, handle);
+    native.countHolders(1);
   }
 
   /**

@@ -1,5 +1,6 @@
 // The tasks that have begun on this lane, and which of them the calling code belongs to.
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { nextTick } from 'node:process';
 import { cancellationOf, withCode } from '../errors/classes';
 import type { TaskFunction } from '../loading/task-function';
 import { NO_HANDLE, type Handle } from '../native/addon';
@@ -9,6 +10,7 @@ import { seat } from '../native/seat';
 import { isResident } from '../native/terms';
 import { afterResults, expectResult } from '../results/results';
 import type { CurrentTask } from './current-task';
+import { FailedChildren } from './failed-children';
 import { makeSignal } from './signal';
 
 interface Context {
@@ -45,9 +47,12 @@ export function responsibleRunning(): Running | undefined {
   return stored?.hasEnded || context.exclusive?.isStored ? stored : currentRunning();
 }
 
+/** For a call that starts a task or makes a request. */
 export function starterHandle(): Handle {
   const running = currentRunning();
-  return running ? running.handle : NO_HANDLE;
+  if (!running) return NO_HANDLE;
+  running.goOn();
+  return running.handle;
 }
 
 /** What only some tasks ask for. */
@@ -55,9 +60,11 @@ interface Details {
   name?: string;
   abortError?: Error;
   view?: CurrentTask;
+  failedChildren?: FailedChildren;
   cancelled?: boolean;
   onCancel?: Set<() => void>;
   onEnd?: Set<EndHook>;
+  onGoingOn?: (() => void)[];
 }
 
 /** The values of TaskLocals, by their names. */
@@ -65,11 +72,22 @@ export type Locals = Readonly<Record<string, unknown>>;
 
 type EndHook = (failed: boolean, error: unknown) => void;
 
+/** The tasks that have callbacks for `goOn`. */
+const goingOn = new Set<Running>();
+let isTickDue = false;
+
+function letAllGoOn(): void {
+  isTickDue = false;
+  for (const running of goingOn) running.goOn();
+}
+
 export class Running {
   /** It has returned a promise. */
   isPending = false;
   /** Its callbacks can be told from others. */
   isStored = false;
+  /** It has started a task. */
+  hasStarted = false;
   /** Those that it was started with. */
   locals: Locals | undefined = undefined;
   private knownDetails: Details | undefined = undefined;
@@ -133,6 +151,26 @@ export class Running {
     });
   }
 
+  /**
+   * The callback runs once the task is seen not to be on its way out with an exception: it calls `goOn`, or the
+   * microtasks that would have carried one have run out.
+   */
+  whenGoingOn(callback: () => void): void {
+    (this.details.onGoingOn ??= []).push(callback);
+    if (!isTickDue) queueMicrotask(() => nextTick(letAllGoOn));
+    isTickDue = true;
+    goingOn.add(this);
+  }
+
+  /** The task waits, starts another or makes a request. */
+  goOn(): void {
+    const callbacks = this.knownDetails?.onGoingOn;
+    if (!callbacks) return;
+    this.details.onGoingOn = undefined;
+    goingOn.delete(this);
+    for (const callback of callbacks) callback();
+  }
+
   /** The hook runs when the task's function has ended, before its result is sent. Returns what takes it back. */
   whenEnding(hook: EndHook): () => void {
     const hooks = (this.details.onEnd ??= new Set());
@@ -161,6 +199,10 @@ export class Running {
 
   get isDedicated(): boolean {
     return (this.flags & TaskFlag.Dedicated) !== 0;
+  }
+
+  get failedChildren(): FailedChildren {
+    return (this.details.failedChildren ??= new FailedChildren(this));
   }
 
   get abortError(): Error {

@@ -8,6 +8,7 @@ import { native } from '../native/connection';
 import type { Outcome } from '../native/protocol';
 import { seat } from '../native/seat';
 import { joinEndedLanes, limitLanes } from './lanes';
+import { secureThreads } from './threads';
 import { traceIfAskedTo } from './trace';
 
 /** The options of `init`. */
@@ -68,8 +69,8 @@ function start(
   }: RuntimeOptions,
   isChosen: boolean,
 ): boolean {
-  const most = maxLanes ?? lanesThatFit();
-  const usualLanes = maxLanes ?? Math.min(Math.max(32, 4 * workers), most);
+  const most = Math.min(maxLanes ?? lanesThatFit(), secureThreads(workers));
+  const usualLanes = Math.min(maxLanes ?? Math.max(32, 4 * workers), most);
   const limits = { usualLanes, maxLanes: most, idleTimeout, maxQueued };
   const started = native.start({ workers, quantum, stackSize, ...limits, isChosen });
   if (started) limitLanes({ ...resourceLimits }, recycleAbove);

@@ -12,9 +12,9 @@ const copies = new Map<number, unknown>();
 
 const SHELF = { name: 'a shelf' };
 
-const collected = new FinalizationRegistry<[Handle, number]>(([shelf, weight]) => {
+const collected = new FinalizationRegistry<Handle>((shelf) => {
   native.release(shelf);
-  native.weigh(-weight);
+  native.countHolders(-1);
 });
 
 /** In a message it stands for its value. */
@@ -22,7 +22,6 @@ export class Bound {
   constructor(
     readonly shelf: Handle,
     private readonly id: number,
-    private readonly weight: number,
     readonly copiesArrays: boolean,
   ) {}
 
@@ -31,10 +30,9 @@ export class Bound {
     const encoder = Encoder.begin(subject, root);
     try {
       encoder.apart(value);
-      const { size, copiedBytes } = encoder;
+      const { copiedBytes } = encoder;
       encoder.commitSeries();
-      const weight = size + (copiedBytes ?? 0);
-      const bound = new Bound(native.makeShelf(), lastId(), weight, copiedBytes !== undefined);
+      const bound = new Bound(native.makeShelf(), lastId(), copiedBytes !== undefined);
       native.shelve(bound.shelf, 0, 1);
       return bound;
     } finally {
@@ -71,8 +69,8 @@ export class Bound {
   }
 
   releaseWhenCollected(): this {
-    native.weigh(this.weight);
-    collected.register(this, [this.shelf, this.weight]);
+    native.countHolders(1);
+    collected.register(this, this.shelf);
     return this;
   }
 
@@ -81,7 +79,7 @@ export class Bound {
     return new Passed({
       kind: ReferenceKind.Shelf,
       handle: this.shelf,
-      data: [this.id, this.weight, this.copiesArrays],
+      data: [this.id, this.copiesArrays],
     });
   }
 
@@ -90,10 +88,10 @@ export class Bound {
   }
 }
 
-revivers[ReferenceKind.Shelf] = (shelf, data) => new Bound(shelf, ...(data as [number, number, boolean]));
+revivers[ReferenceKind.Shelf] = (shelf, data) => new Bound(shelf, ...(data as [number, boolean]));
 
 revivers[ReferenceKind.Bound] = (shelf, id) => {
-  const bound = new Bound(shelf, id as number, 0, false);
+  const bound = new Bound(shelf, id as number, false);
   try {
     return bound.value;
   } finally {

@@ -60,6 +60,7 @@ function submit<R>(
 
   const aborted = task.hasDetails && task.options.signal?.aborted === true;
   const flags = task.flags | (dependencies ? TaskFlag.HasDependencies : 0) | (locals ? TaskFlag.HasLocals : 0);
+  let mayConnect = dependencies !== undefined;
   const encoder = Encoder.begin(task, 'arguments');
   try {
     encoder.list(args, 0, locals ? 1 : 0);
@@ -68,7 +69,10 @@ function submit<R>(
     if (encoder.moves || dependencies) checkAdmission(task.name, scheduler, group);
     dependencies?.stage(task);
     // A task that shares nothing with its caller cannot notice a turn, which may be an argument of an outer call.
-    if (encoder.shares) placeTurns();
+    if (encoder.shares) {
+      placeTurns();
+      mayConnect = true;
+    }
     encoder.commit();
   } catch (error) {
     native.forgoAdmission();
@@ -85,7 +89,10 @@ function submit<R>(
   if (handle === NO_HANDLE) throw refusal(task.name);
   const signal = task.hasDetails && task.options.signal;
   const future = signal ? new SignalledFuture<R>(handle, task, signal) : new NativeFuture<R>(handle, task);
-  if (group === NO_HANDLE && !task.options.detached) future.parent = currentRunning();
+  const starter = currentRunning();
+  if (starter) starter.hasStarted = true;
+  if (group === NO_HANDLE && !task.options.detached) future.parent = starter;
+  if (starter && mayConnect) future.waitsForOthers = !native.isSelfSufficient(handle);
   if (!(task.flags & TaskFlag.Piece)) future.origin = recordOrigin(startTask);
   return future;
 }

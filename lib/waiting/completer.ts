@@ -1,7 +1,8 @@
 import { placeTurns } from '../async-value/turn';
 import { ReferenceKind, revivers, toReference, type Reference } from '../codec/references';
 import { send, sendError } from '../codec/send';
-import type { Future } from '../future/future';
+import { NativeFuture, State, type Future } from '../future/future';
+import { isThenable } from '../future/thenable';
 import type { Handle } from '../native/addon';
 import { native } from '../native/connection';
 import { setStarter } from '../native/fields';
@@ -37,15 +38,38 @@ export class Completer<T = void> {
     return future;
   }
 
-  /** Fulfils the future with a copy of `value`, unless it has been settled. */
-  resolve(value: T): void {
+  /** Fulfils the future with a copy of `value`, or has it settle as a future or promise does. Only the first call counts. */
+  resolve(value: T | PromiseLike<T>): void {
     if (native.isComplete(this.#handle)) return;
     placeTurns();
-    send(SUBJECT, 'value', value);
-    native.complete(this.#handle, Outcome.Value);
+    if (value instanceof NativeFuture) {
+      this.#adopt(value as NativeFuture<T>);
+    } else if (isThenable(value)) {
+      const relay = new Completer();
+      if (!native.adopt(this.#handle, relay.#handle)) return;
+      Promise.resolve(value)
+        .then((result) => relay.resolve(result as never))
+        .catch((error: unknown) => relay.reject(error));
+    } else {
+      send(SUBJECT, 'value', value);
+      native.complete(this.#handle, Outcome.Value);
+    }
   }
 
-  /** Rejects the future with a copy of `error`, unless it has been settled. */
+  /** The addon passes on the result of one that is pending, so this thread may block or end meanwhile. */
+  #adopt(future: NativeFuture<T>): void {
+    if (future === this.#futures?.get(currentRunning() ?? this)) {
+      this.reject(new TypeError('A Completer was resolved with its own future, which could never settle'));
+      return;
+    }
+    if (future.status === State.Fulfilled) this.resolve(future.unwrap());
+    else if (future.status === State.Rejected) this.reject(future.value);
+    else if (!native.adopt(this.#handle, future.handle)) return;
+    future.observe();
+    future.parent = undefined;
+  }
+
+  /** Rejects the future with a copy of `error`, unless `resolve` or `reject` has been called. */
   reject(error: unknown): void {
     if (native.isComplete(this.#handle)) return;
     placeTurns();

@@ -52,6 +52,14 @@ export class Following<T> extends Request<T> {
     return true;
   }
 
+  override get endsOnFailure(): boolean {
+    return true;
+  }
+
+  override isEndedByChildOf(): boolean {
+    return true;
+  }
+
   /** It can be waited for again. */
   override withdraw(): void {}
 

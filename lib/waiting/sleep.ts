@@ -4,13 +4,18 @@ import { NativeFuture, type Future } from '../future/future';
 import { Request } from '../future/request';
 import { native } from '../native/connection';
 import { lastHandle, setDelay, setStarter } from '../native/fields';
-import { currentRunning, starterHandle } from '../running/running';
+import { currentRunning, starterHandle, type Running } from '../running/running';
 
 const SLEEP = { name: 'sleep()' };
 const YIELD = { name: 'yieldNow()' };
 
 /** @internal */
-export class Sleep extends Request<void> {}
+export class Sleep extends Request<void> {
+  /** Its task may be polling for what a child was to do. */
+  override isEndedByChildOf(waiter: Running): boolean {
+    return waiter.hasStarted && waiter === this.parent;
+  }
+}
 
 /** Settles after `ms`, on the clock of the current scheduler. A task that waits for it holds no slot. */
 export function sleep(ms: number): Future<void> {

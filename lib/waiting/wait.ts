@@ -9,6 +9,7 @@ import { awaitTermination, native } from '../native/connection';
 import { hasCaughtSignals, lastWake, setHelp, setStarter, setTarget } from '../native/fields';
 import { Help, Outcome, Trait, Wake } from '../native/protocol';
 import { deliverResults, runDeferred } from '../results/results';
+import type { FailedChildren } from '../running/failed-children';
 import { currentRunning, type Running } from '../running/running';
 import { noteListeners, passOnSignals } from './end-signals';
 
@@ -27,8 +28,14 @@ interface Terms {
   alarm: NativeFuture | undefined;
 }
 
-/** Waits for several futures that are running one of them on this stack. */
-const buried: { futures: NativeFuture[]; running: NativeFuture }[] = [];
+/** Waits that some other failure would end, and that are running what they wait for on this stack. */
+interface Buried {
+  running: NativeFuture;
+  futures: NativeFuture[] | undefined;
+  children: FailedChildren | undefined;
+}
+
+const buried: Buried[] = [];
 
 const isRejected = (future: NativeFuture): boolean => future.status === State.Rejected;
 
@@ -37,7 +44,10 @@ const isRejected = (future: NativeFuture): boolean => future.status === State.Re
  * for the one that failed. One that was given the means for that runs there only if it can have no other lane.
  */
 function unbury(): void {
-  for (const { futures, running } of buried) if (futures.some(isRejected)) running.cancel();
+  for (const { futures, children, running } of buried) {
+    if (futures?.some(isRejected) || children?.exist) running.cancelWork();
+    else children?.watch();
+  }
 }
 
 const isOutOfTime = (terms?: Terms): boolean => terms?.alarm !== undefined && isRejected(terms.alarm);
@@ -64,8 +74,19 @@ function checkWait(future: NativeFuture, waiter: Running | undefined, wake: Wake
   throw error;
 }
 
-function runBuried(futures: NativeFuture[], running: NativeFuture): void {
-  buried.push({ futures, running });
+/** Throws the failure of a child that nothing has observed, if there is one, and otherwise watches for the next. */
+function checkChildren(future: NativeFuture, children: FailedChildren): void {
+  const failure = children.find(future.observesChildFailure);
+  if (!failure) {
+    children.watch();
+    return;
+  }
+  future.withdraw?.();
+  throw failure.error;
+}
+
+function runBuried(wait: Buried): void {
+  buried.push(wait);
   try {
     runBegun();
   } finally {
@@ -82,7 +103,9 @@ function waitBesideOthers(future: NativeFuture, waiter: Running): Wake {
   setStarter(waiter.handle);
   native.noteAwait();
   const forget = waiter.whenCancelled(() => undefined); // It wakes the lane.
-  nestLoopUntil(() => future.status !== State.Pending || rejections.count !== rejectionsBefore || waiter.isCancelled);
+  const hasNews = (): boolean =>
+    rejections.count !== rejectionsBefore || (future.isEndedByChildOf(waiter) && waiter.failedChildren.exist);
+  nestLoopUntil(() => future.status !== State.Pending || hasNews() || waiter.isCancelled);
   forget();
   return waiter.isCancelled ? Wake.Cancelled : Wake.Done;
 }
@@ -109,11 +132,13 @@ function block(future: NativeFuture, waiter: Running | undefined, help: Help, te
   placeTurns();
   future.checkMayWait?.(true);
   runDeferred();
+  const children = waiter && future.isEndedByChildOf(waiter) ? waiter.failedChildren : undefined;
   while (future.status === State.Pending) {
+    if (children && !waiter?.isCancelled) checkChildren(future, children);
     if (buried.length > 0 && future.isOpenEnded) unbury();
     const wake = isOutOfTime(terms) || strayFailure(future, waiter) ? Wake.Done : waitOnce(future, waiter, help);
     if (wake === Wake.Run) {
-      if (terms) runBuried(terms.futures, future);
+      if (terms ?? children) runBuried({ running: future, futures: terms?.futures, children });
       else runBegun();
     } else if ((future.status as State) === State.Pending) {
       checkWait(future, waiter, wake, terms);
@@ -187,6 +212,7 @@ export function wait(target: unknown, options?: WaitOptions): unknown {
   const timeout = options?.timeout ?? Infinity;
   const waiter = currentRunning();
   waiter?.checkMayWait();
+  waiter?.goOn();
   if (target instanceof NativeFuture) {
     if (timeout !== Infinity) return waitOnTerms([target], waiter, timeout)[0];
     if (target.status === State.Pending) block(target, waiter, Help.Any);

@@ -6,6 +6,7 @@
 #include "addon/binding.h"
 #include "addon/v8_calls.h"
 #include "core/format.h"
+#include "core/thread_limit.h"
 #include "green/green_engine.h"
 #include "tbb/tbb_engine.h"
 
@@ -61,7 +62,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["connectOwner"] = Napi::Function::New(env, connectOwner);
   exports["connectLane"] = Napi::Function::New(env, connectLane);
   exports["mostSlots"] = kMostSlots;
-  exports["mostSuspensions"] = kMostSuspensions;
+  exports["noThread"] = kNoThread;
   exports["mostMessageBytes"] = static_cast<double>(kMostMessageBytes);
   exports["mostLanes"] = kMostLanes;
   exports["taskStackSize"] = static_cast<double>(Lane::kStackForTask);

@@ -60,6 +60,7 @@ void BackingStore::onThreadEnd() {
 Ref<BackingStore> BackingStore::take(Napi::ArrayBuffer buffer) {
   Ref<BackingStore> taken = makeRef<BackingStore>();
   taken->store_ = v8Calls().storeOfBuffer(buffer);
+  taken->weight_.set(taken->bytes().size());
   return taken;
 }
 
@@ -72,6 +73,7 @@ Ref<BackingStore> BackingStore::copy(Napi::Uint8Array bytes) {
   const auto free = [](void* own, size_t /*length*/, void* /*data*/) { ::operator delete(own); };
   Ref<BackingStore> copied = makeRef<BackingStore>();
   copied->store_ = v8Calls().newStore(memory, length, free, nullptr);
+  copied->weight_.set(length);
   copied->isCopy_ = true;
   return copied;
 }

@@ -7,6 +7,7 @@
 
 #include "addon/v8_calls.h"
 #include "core/format.h"
+#include "core/weight.h"
 
 namespace ga {
 
@@ -29,9 +30,12 @@ class BackingStore final : public Memory {
   Napi::Value toSharedArrayBuffer(Napi::Env env) const;
 
   std::span<std::byte> bytes() override;
+  const V8Calls::Store& store() const { return store_; }
 
  private:
   std::shared_ptr<v8::BackingStore> store_;
+  /// None for shared memory, which each thread weighs for itself.
+  Weight weight_;
   bool isCopy_ = false;
 };
 

@@ -8,6 +8,7 @@
 
 #include "addon/mailbox.h"
 #include "addon/node_thread.h"
+#include "core/weight.h"
 #include "lane/lane.h"
 #include "runtime/runtime.h"
 
@@ -107,6 +108,8 @@ class Binding {
 
   const std::shared_ptr<Runtime> runtime_;
   const std::unique_ptr<Lane> lane_;
+  /// Of an empty lane, which an arena or a stream that nothing refers to may be keeping.
+  const Weight weight_{lane_ ? size_t{15} << 20U : 0};
   Client& client_;
   Handles& handles_ = client_.handles();
   const Napi::ObjectReference mailbox_;

@@ -18,6 +18,7 @@ void Binding::exportChannels(Napi::Object exports) {
     held<Channel>(info[0]).close(info[1].ToBoolean() ? Result{Outcome::Thrown, takeOutgoing()}
                                                      : Result{Outcome::Closed});
   });
+  exportCall(exports, "discardChannel", [this](Arguments info) { held<Channel>(info[0]).discard(); });
   exportCall(exports, "isClosed", [this](Arguments info) { return boolean(info, held<Channel>(info[0]).isClosed()); });
   exportCall(exports, "closeAfter",
              [this](Arguments info) { held<Channel>(info[0]).closeAfter(held<Future>(info[1])); });

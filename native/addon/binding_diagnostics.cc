@@ -58,7 +58,8 @@ void Binding::exportDiagnostics(Napi::Object exports) {
   });
   exportCall(exports, "snapshot", [this](Arguments info) { return fromSnapshot(info, Snapshot::take(*runtime_)); });
   exportCall(exports, "dumpOnSignal", [this](Arguments info) {
-    return number(info, handles_.hold(makeRef<SignalDump>(*runtime_, toInt(info[0]))));
+    const Ref<SignalDump> dump = makeRef<SignalDump>(*runtime_, toInt(info[0]));
+    return number(info, dump->isWatching() ? handles_.hold(dump) : kNoHandle);
   });
   exportCall(exports, "startTrace", [this](Arguments info) {
     constexpr int kTracing = -1;

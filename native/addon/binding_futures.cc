@@ -7,13 +7,30 @@
 namespace ga {
 namespace {
 
+/// Whoever claims it decides its result, now or by adopting another future.
 class CompleterFuture final : public Future {
  public:
+  bool claim() { return !claimed_.exchange(true); }
+  bool isClaimed() const { return claimed_.load(); }
+  void adopt(Future& source) {
+    source.observe();
+    if (Request* request = source.asRequest()) request->passOn();
+    source.listen([self = Ref<Future>(this)](const Result& result) { self->settle(Result(result)); });
+  }
+
   std::string describe() override { return "Completer " + std::to_string(number_); }
   uint64_t objectNumber() const override { return number_; }
 
  private:
+  std::atomic<bool> claimed_{false};
   const uint64_t number_ = nextObjectNumber();
+};
+
+/// Is fulfilled, and so wakes its thread, when a child of its task fails unobserved or that task is over.
+class ChildWatcher final : public Request {
+ public:
+  ChildWatcher() : Request({.endsOnFailure = true, .onlyWatches = true}) { makeUrgent(); }
+  void cancel() override { tryConclude({}); }
 };
 
 }  // namespace
@@ -60,6 +77,25 @@ void Binding::exportFutures(Napi::Object exports) {
     auto& failure = held<Future>(info[0]);
     if (failure.isOrphan()) runtime_->failures().report(failure);
   });
+  exportCall(exports, "isSelfSufficient",
+             [this](Arguments info) { return boolean(info, held<Task>(info[0]).isSelfSufficient()); });
+  exportCall(exports, "watchChildren", [this](Arguments info) {
+    Task& task = client_.running(toInt(info[0]));
+    const Ref<Request> watcher = makeRef<ChildWatcher>();
+    const Handle handle = client_.request(watcher, Interest::Passive, &task, [] {});
+    task.awaitRequest(*watcher);
+    return number(info, handle);
+  });
+  exportCall(exports, "hasFailedChild", [this](Arguments info) {
+    return boolean(info, client_.running(toInt(info[0])).hasUnobservedFailure());
+  });
+  exportCall(exports, "copyChildFailure", [this](Arguments info) {
+    const Ref<Future> failure = client_.running(toInt(info[0])).findUnobservedFailure();
+    if (!failure) return number(info, kNoHandle);
+    if (info[1].ToBoolean()) failure->observe();
+    return expect(info, makeRef<Future>(), Interest::Passive,
+                  [&](const Ref<Future>& copy) { copy->settle(failure->resultForParent()); });
+  });
   exportCall(exports, "newId", [this](Arguments info) { return number(info, client_.nextId()); });
   exportCall(exports, "abort", [this](Arguments info) { held<Task>(info[0]).abort(); });
   exportCall(exports, "cancel", [this](Arguments info) { held<Future>(info[0]).cancel(); });
@@ -67,10 +103,18 @@ void Binding::exportFutures(Napi::Object exports) {
   exportCall(exports, "makeCompleter",
              [this](Arguments info) { return number(info, holdMade(makeRef<CompleterFuture>())); });
   exportCall(exports, "complete", [this](Arguments info) {
-    held<Future>(info[0]).settle({static_cast<Outcome>(toInt(info[1])), takeOutgoing()});
+    Result result{static_cast<Outcome>(toInt(info[1])), takeOutgoing()};
+    auto& completer = held<CompleterFuture>(info[0]);
+    if (completer.claim()) completer.settle(std::move(result));
+  });
+  exportCall(exports, "adopt", [this](Arguments info) {
+    auto& completer = held<CompleterFuture>(info[0]);
+    const bool isFirst = completer.claim();
+    if (isFirst) completer.adopt(held<Future>(info[1]));
+    return boolean(info, isFirst);
   });
   exportCall(exports, "isComplete",
-             [this](Arguments info) { return boolean(info, held<Future>(info[0]).outcome() != Outcome::Pending); });
+             [this](Arguments info) { return boolean(info, held<CompleterFuture>(info[0]).isClaimed()); });
   exportCall(exports, "follow", [this](Arguments info) {
     const Ref<Follower> follower = makeRef<Follower>(held<Future>(info[0]));
     return request(info, follower, [&] { follower->start(); });

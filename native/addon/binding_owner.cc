@@ -2,10 +2,33 @@
 
 #include "addon/arguments.h"
 #include "addon/binding.h"
+#include "core/thread_limit.h"
+#include "tbb/worker_limit.h"
 
 namespace ga {
+namespace {
+
+/// Shares out the threads that the system allows, if those are few. Returns how many lanes there is room for.
+int planThreads(int workers) {
+  // libuv's pool, which ends the process if it cannot start, and the engines' monitors.
+  constexpr int kKeptFree = 6;
+  constexpr int kLeastWorkers = 2;
+  constexpr int kEnough = 256;
+  constexpr int kShareOfOneTbb = 4;
+  const int enough = kEnough + 2 * kShareOfOneTbb * workers;
+  const std::optional<int> left = countThreadsLeft(enough);
+  if (!left) return kMostLanes;
+  // The least is one lane, and a green thread for it.
+  if (*left < kKeptFree + kLeastWorkers + 2) return 0;
+  const int rest = *left - kKeptFree - fixWorkers(std::max((*left - kKeptFree) / kShareOfOneTbb, kLeastWorkers));
+  return *left == enough ? kMostLanes : rest - std::min(workers + 1, rest / 2);
+}
+
+}  // namespace
 
 void Binding::exportOwner(Napi::Object exports) {
+  exportCall(exports, "startThreads", [this](Arguments info) { return boolean(info, runtime_->startThreads()); });
+  exportCall(exports, "planThreads", [](Arguments info) { return number(info, planThreads(toInt(info[0]))); });
   exportCall(exports, "start", [this](Arguments info) {
     const auto given = info[0].As<Napi::Object>();
     Runtime::Options options;

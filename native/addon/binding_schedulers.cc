@@ -86,7 +86,10 @@ void Binding::exportSchedulers(Napi::Object exports) {
 void Binding::exportRuntime(Napi::Object exports) {
   exportCall(exports, "workers", [this](Arguments info) { return number(info, runtime_->green().slots()); });
   exportCall(exports, "maxLanes", [this](Arguments info) { return number(info, runtime_->pool().seats().maxLanes()); });
-  exportCall(exports, "sweep", [this](Arguments) { runtime_->pool().patrolSoon(); });
+  exportCall(exports, "sweep", [this](Arguments) {
+    runtime_->pool().registry().noteReleased();
+    runtime_->pool().patrolSoon();
+  });
   exportCall(exports, "limitParallelism",
              [this](Arguments info) { return number(info, handles_.hold(limitParallelism(toInt(info[0])))); });
   exportCall(exports, "countCpus", [](Arguments info) { return number(info, countCpus(toShape(info[0]))); });

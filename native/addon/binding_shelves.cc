@@ -31,9 +31,6 @@ void Binding::exportShelves(Napi::Object exports) {
     return expect(info, makeRef<Future>(), Interest::Passive,
                   [&](const Ref<Future>& watcher) { held<Shelf>(info[0]).watch(watcher); });
   });
-  exportCall(exports, "weigh", [](Arguments info) {
-    Napi::MemoryManagement::AdjustExternalMemory(info.Env(), static_cast<int64_t>(toDouble(info[0])));
-  });
   exportCall(exports, "makeParcel", [this](Arguments info) {
     client_.noteSharedMemory();
     return number(info, handles_.hold(makeRef<ParcelTicket>(runtime_->owner().relay(), newId())));

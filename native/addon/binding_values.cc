@@ -24,10 +24,13 @@ void Binding::exportValues(Napi::Object exports) {
           throw;
         }
         break;
-      case AttachmentKind::Shared:
+      case AttachmentKind::Shared: {
         client_.noteSharedMemory();
-        staged_.emplace_back(BackingStore::share(info[1]));
+        Ref<BackingStore> shared = BackingStore::share(info[1]);
+        thread_.collector().noteShared(shared->store());
+        staged_.emplace_back(std::move(shared));
         break;
+      }
       case AttachmentKind::Object:
         staged_.emplace_back(&held<Shared>(info[1]));
         break;
@@ -40,8 +43,13 @@ void Binding::exportValues(Napi::Object exports) {
     if (kind != AttachmentKind::Shared)
       return BackingStore::toArrayBuffer(info.Env(), static_cast<Memory&>(*taken), kind == AttachmentKind::Body);
     client_.noteSharedMemory();
-    return static_cast<const BackingStore&>(*taken).toSharedArrayBuffer(info.Env());
+    const auto& shared = static_cast<const BackingStore&>(*taken);
+    thread_.collector().noteShared(shared.store());
+    return shared.toSharedArrayBuffer(info.Env());
   });
+  exportCall(exports, "weighShared",
+             [this](Arguments info) { thread_.collector().noteShared(BackingStore::share(info[0])->store()); });
+  exportCall(exports, "countHolders", [this](Arguments info) { thread_.collector().countHolders(toInt(info[0])); });
   exportCall(exports, "identify",
              [this](Arguments info) { return number(info, reinterpret_cast<uintptr_t>(&held<Shared>(info[0]))); });
   exportCall(exports, "release", [this](Arguments info) { handles_.release(toInt(info[0])); });

@@ -62,6 +62,7 @@ void NodeThread::close(std::function<void()> onClosed) {
 void NodeThread::beforePoll() {
   if (isNested_) return;
   uv_idle_stop(&stayAwake_);
+  collector_.attend(client_.collectionRequest());
   if (!client_.turn()) uv_idle_start(&stayAwake_, [](uv_idle_t*) {});
   uv_update_time(loop_);
 }

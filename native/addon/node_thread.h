@@ -6,6 +6,7 @@
 #include <atomic>
 #include <functional>
 
+#include "addon/collector.h"
 #include "addon/signal_catch.h"
 #include "client/client.h"
 #include "client/script_thread.h"
@@ -24,6 +25,7 @@ class NodeThread final : public ScriptThread {
   /// Closes the loop's handles. This object may be destroyed in `onClosed`, and not before.
   void close(std::function<void()> onClosed);
 
+  Collector& collector() { return collector_; }
   void wake() override { uv_async_send(&wakeUp_); }
   void interrupt() override;
   int timeout() override;
@@ -57,6 +59,7 @@ class NodeThread final : public ScriptThread {
   Napi::FunctionReference warn_;
   Napi::FunctionReference exit_;
   SignalCatch signals_;
+  Collector collector_{env_};
   void* const isolate_;
   std::atomic<bool> interruptPending_{false};
   uv_loop_t* loop_ = nullptr;

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "addon/output.h"
-#include "core/check.h"
+#include "core/thread_limit.h"
 #include "diagnostics/snapshot.h"
 
 namespace ga {
@@ -14,20 +14,23 @@ SignalDump::SignalDump(Runtime& runtime, int signal) : runtime_(runtime) {
     const std::string text = toText(Snapshot::take(self.runtime_));
     writeWhole(STDERR_FILENO, std::as_bytes(std::span(text)), [&] { return self.isStopping_.load(); });
   };
-  const auto closeAll = [](uv_async_t* stop) {
-    uv_walk(stop->loop, [](uv_handle_t* handle, void*) { uv_close(handle, nullptr); }, nullptr);
-  };
   signal_.data = this;
-  check(uv_loop_init(&loop_) == 0 && uv_async_init(&loop_, &stop_, closeAll) == 0 &&
-            uv_signal_init(&loop_, &signal_) == 0 && uv_signal_start(&signal_, dump, signal) == 0,
-        "a signal can be watched");
-  thread_ = std::thread([this] { uv_run(&loop_, UV_RUN_DEFAULT); });
+  hasLoop_ = uv_loop_init(&loop_) == 0;
+  if (hasLoop_ && uv_async_init(&loop_, &stop_, [](uv_async_t* stop) { uv_stop(stop->loop); }) == 0 &&
+      uv_signal_init(&loop_, &signal_) == 0 && uv_signal_start(&signal_, dump, signal) == 0) {
+    thread_ = tryThread([this] { uv_run(&loop_, UV_RUN_DEFAULT); });
+  }
 }
 
 SignalDump::~SignalDump() {
-  isStopping_.store(true);
-  uv_async_send(&stop_);
-  thread_.join();
+  if (isWatching()) {
+    isStopping_.store(true);
+    uv_async_send(&stop_);
+    thread_.join();
+  }
+  if (!hasLoop_) return;
+  uv_walk(&loop_, [](uv_handle_t* handle, void*) { uv_close(handle, nullptr); }, nullptr);
+  uv_run(&loop_, UV_RUN_DEFAULT);
   uv_loop_close(&loop_);
 }
 

@@ -17,9 +17,13 @@ class SignalDump final : public Shared {
   SignalDump(Runtime& runtime, int signal);
   ~SignalDump() override;
 
+  /// False if there was no descriptor or no thread for it.
+  bool isWatching() const { return thread_.joinable(); }
+
  private:
   Runtime& runtime_;
   uv_loop_t loop_{};
+  bool hasLoop_ = false;
   uv_signal_t signal_{};
   uv_async_t stop_{};
   std::atomic<bool> isStopping_{false};

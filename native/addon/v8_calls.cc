@@ -19,6 +19,7 @@ V8Calls findAll() {
   };
   find(calls.currentIsolate, "_ZN2v87Isolate10GetCurrentEv");
   find(calls.requestInterrupt, "_ZN2v87Isolate16RequestInterruptEPFvPS0_PvES2_");
+  find(calls.notifyOfPressure, "_ZN2v87Isolate26MemoryPressureNotificationENS_19MemoryPressureLevelE");
   find(calls.storeOfBuffer, "_ZN2v811ArrayBuffer15GetBackingStoreEv");
   find(calls.storeOfShared, "_ZN2v817SharedArrayBuffer15GetBackingStoreEv");
   find(calls.newStore, "_ZN2v811ArrayBuffer15NewBackingStoreEPvmPFvS1_mS1_ES1_");

@@ -29,6 +29,7 @@ struct V8Calls {
 
   void* (*currentIsolate)();
   void (*requestInterrupt)(void* isolate, InterruptCallback* callback, void* data);
+  void (*notifyOfPressure)(void* isolate, int level);
   Store (*storeOfBuffer)(napi_value);
   Store (*storeOfShared)(napi_value);
   std::unique_ptr<v8::BackingStore, DeleteStore> (*newStore)(void* bytes, size_t length, FreeCallback* free,

@@ -9,6 +9,7 @@
 // each park is resumed once. Resuming from the sender saves a wake-up, and puts the waiter in line
 // for a slot before the sender's lane can start another task.
 
+#include "client/collection_request.h"
 #include "client/doorbell.h"
 #include "core/inbox.h"
 #include "core/starvation.h"
@@ -53,6 +54,7 @@ class Address final : private Inbox::Receiver {
   Doorbell doorbell;
   Inbox inbox{*this};
   Starvation starvation;
+  CollectionRequest collection;
 
  private:
   void onInterrupt() override { summon(); }

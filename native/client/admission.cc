@@ -33,7 +33,10 @@ bool Admission::keepPlace(const Applicant& applicant) {
 Ledger::Ticket Admission::takeTicket(const Applicant& applicant) {
   Ledger& ledger = applicant.scheduler.ledger();
   const Ledger::Ticket ticket = ledger.accept();
-  if (isOpenTo(applicant)) return ticket;
+  if (isOpenTo(applicant)) {
+    applicant.scheduler.wake();
+    return ticket;
+  }
   ledger.end(ticket);
   return Ledger::kNoTicket;
 }

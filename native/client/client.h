@@ -21,7 +21,7 @@ enum class Wake : uint8_t {
   Cancelled,  // The waiting task was cancelled.
   Closed,     // The arena is closed.
   Deadlock,   // `refusal` says why.
-  Limit,      // Too many threads are inside the arena.
+  Limit,      // `refusal` says why.
   Stopping,   // The thread is being terminated.
 };
 
@@ -83,6 +83,7 @@ class Client : protected Blocking::Host {
 
   Handles& handles() { return handles_; }
   Admission& admission() { return admission_; }
+  CollectionRequest& collectionRequest() { return address_.collection; }
   Blocking& blocking() { return blocking_; }
 
   virtual void attach(ScriptThread& thread);
@@ -186,6 +187,7 @@ class Client : protected Blocking::Host {
 
  private:
   Timers& timersFor(const Task* running);
+  bool mayNest(const Task* starter);
   Scheduler& schedulerFor(const Placement& placement);
   Admission::Applicant applyTo(Scheduler& scheduler, const Task* starter) const;
   static Ref<Task> makeTask(Scheduler& scheduler, Call& call);

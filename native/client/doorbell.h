@@ -31,6 +31,7 @@ class alignas(kCacheLine) Doorbell {
   }
   /// Only another thread can wake this one. `rings` tells whether that stayed so between two looks.
   bool isHelpless() const { return state_.load() != State::Awake && helpless_.load(); }
+  bool isBlocked() const { return state_.load() == State::Blocked; }
   uint64_t rings() const { return rings_.load(); }
   void disarm() { state_.store(State::Awake); }
 

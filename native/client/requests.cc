@@ -75,9 +75,17 @@ Wake Client::waitSlow(Future& future, Task* waiter, Help help) {
 
 Wake Client::enter(Scheduler& arena, Task* running) {
   if (isStopping()) return Wake::Stopping;
-  if (arena.crew.engineUsers.load() >= kMostSuspensions) return Wake::Limit;
+  if (arena.crew.engineUsers.load() >= kMostSuspensions) {
+    refusal_ = std::to_string(kMostSuspensions) + " calls of execute() are inside one arena. Nest them less deeply";
+    return Wake::Limit;
+  }
   const Ledger::Ticket ticket = Admission::takeTicket(applyTo(arena, running));
   if (ticket == Ledger::kNoTicket) return Wake::Closed;
+  if (!arena.prepareToEnter()) {
+    arena.ledger().end(ticket);
+    refusal_ = kNoThread;
+    return Wake::Limit;
+  }
   return blocking_.enter(arena, ticket, currentScheduler(running)) ? Wake::Done : Wake::Stopping;
 }
 

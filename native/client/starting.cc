@@ -4,6 +4,16 @@
 #include "runtime/runtime.h"
 
 namespace ga {
+namespace {
+
+/// Endless recursion ends here, as it would at the end of a stack.
+constexpr uint32_t kMostDepth = 200'000;
+
+[[gnu::noinline]] void explainDepth(std::string& refusal) {
+  refusal = "tasks may nest " + std::to_string(kMostDepth) + " deep. Give the recursion a base case, or use a loop";
+}
+
+}  // namespace
 
 Scheduler* Client::currentScheduler(const Task* running) const {
   if (Scheduler* entered = blocking_.entered()) return entered;
@@ -30,8 +40,14 @@ Admission::Applicant Client::applyTo(Scheduler& scheduler, const Task* starter) 
   return {scheduler, isTask, isTask || blocking_.hasEntered(scheduler)};
 }
 
+bool Client::mayNest(const Task* starter) {
+  if (!starter || starter->depth() < kMostDepth) return true;
+  explainDepth(refusal_);
+  return false;
+}
+
 bool Client::admits(const Placement& placement) {
-  return admission_.admits(applyTo(schedulerFor(placement), placement.starter));
+  return mayNest(placement.starter) && admission_.admits(applyTo(schedulerFor(placement), placement.starter));
 }
 
 Ref<Task> Client::makeTask(Scheduler& scheduler, Call& call) {
@@ -45,7 +61,7 @@ Handle Client::spawn(const Placement& placement, Call&& call) {
   Task* const starter = (call.flags & flagsOf(TaskFlag::Detached)) != 0 ? nullptr : placement.starter;
   Scope* const parent = placement.group ? static_cast<Scope*>(placement.group) : starter;
   const bool underStarter = starter && (!placement.group || placement.group->isMadeBy(starter));
-  if (!admission_.countQueued()) return kNoHandle;
+  if (!mayNest(placement.starter) || !admission_.countQueued()) return kNoHandle;
   Task::Pass pass;
   if (!underStarter || !starter->isOn(&scheduler)) {
     if (!admission_.takePass(applyTo(scheduler, placement.starter), pass)) return kNoHandle;
@@ -68,7 +84,7 @@ Handle Client::spawn(const Placement& placement, Call&& call) {
 }
 
 Handle Client::defer(Group& group, Task* starter, Call&& call) {
-  if (!admission_.countQueued()) return kNoHandle;
+  if (!mayNest(starter) || !admission_.countQueued()) return kNoHandle;
   // Until it is scheduled, it needs a scheduler only to be counted in if it is cancelled.
   const Ref<Task> task = makeTask(runtime_.defaultArena(), call);
   const Handle handle = expect(task, Interest::Waits);

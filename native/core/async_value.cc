@@ -48,17 +48,30 @@ struct Turn::Deliveries {
 
 Turn::Turn(AsyncValue& value, Access access, Task* requester)
     : value_(&value), access_(access), holder_(requester ? requester->id() : 0) {
-  if (requester && requester->isCancelled()) return;
-  for (Scope* scope = requester; scope; scope = scope->parent()) {
-    Task* const ancestor = scope->asTask();
-    if (!ancestor) continue;
-    for (Ref<Turn>& held : ancestor->turns()) {
-      if (held->value_.get() == &value) inherited_.push_back(std::move(held));
-    }
-  }
+  if (requester && !requester->isCancelled() && value.passed_.load() > 0) inherited_ = findHeld(*requester);
 }
 
-Turn::~Turn() = default;
+Turn::~Turn() {
+  if (isPassed_) value_->passed_.fetch_sub(1);
+}
+
+Ref<Turn> Turn::findHeld(Task& requester) const {
+  for (Scope* scope = &requester; scope; scope = scope->parent()) {
+    Task* const ancestor = scope->asTask();
+    if (!ancestor) continue;
+    for (const Ref<Turn>& held : ancestor->turns()) {
+      if (held->value_.get() != value_.get()) continue;
+      const Guard guard(mutexOfAllValues());
+      if (held->state_ == State::Active) return held;
+    }
+  }
+  return nullptr;
+}
+
+void Turn::passTo(uint64_t task) {
+  holder_.store(task);
+  if (!std::exchange(isPassed_, true)) value_->passed_.fetch_add(1);
+}
 
 Ref<Request> Turn::makeFuture() const { return makeRef<TurnFuture>(value_, access_); }
 
@@ -72,11 +85,8 @@ void Turn::place(std::span<const Ref<Turn>> turns) {
 
 void Turn::placeOne(Deliveries& deliveries) {
   AsyncValue& value = *value_;
-  const Turn* held = nullptr;
-  for (Ref<Turn>& turn : std::exchange(inherited_, {})) {
-    if (turn->state_ == State::Active) held = turn.get();
-    deliveries.dropped.push_back(std::move(turn));
-  }
+  const Turn* const held = inherited_ && inherited_->state_ == State::Active ? inherited_.get() : nullptr;
+  if (inherited_) deliveries.dropped.push_back(std::move(inherited_));
   if (!held) {
     if (access_ == Access::Write) ++value.epoch_;
     epoch_ = value.epoch_;

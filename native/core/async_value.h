@@ -40,10 +40,10 @@ class Turn final : public Shared {
   static std::string findConflict(std::span<const Ref<Turn>> turns);
 
   /// Before `place`: the turn is for a task that its requester will not wait for.
-  void detach() { inherited_.clear(); }
+  void detach() { inherited_ = nullptr; }
 
   /// The task with that id holds it from now on.
-  void passTo(uint64_t task) { holder_.store(task); }
+  void passTo(uint64_t task);
 
   /// A future for `notify`.
   Ref<Request> makeFuture() const;
@@ -62,6 +62,7 @@ class Turn final : public Shared {
   struct Deliveries;
   static constexpr uint64_t kRefused = ~uint64_t{0};
 
+  Ref<Turn> findHeld(Task& requester) const;
   void placeOne(Deliveries& deliveries);
   void grant(const Result& result, Deliveries& deliveries);
   void leave(Deliveries& deliveries);
@@ -70,10 +71,11 @@ class Turn final : public Shared {
   const Access access_;
   /// 0 outside a task.
   std::atomic<uint64_t> holder_;
+  bool isPassed_ = false;
   // The rest is guarded by the mutex of all values, once the turn has been placed.
   State state_ = State::Asked;
-  /// Turns on this value that the requester and its ancestors hold until they end.
-  std::vector<Ref<Turn>> inherited_;
+  /// The nearest turn on this value that the requester or an ancestor holds until it ends. Any others are like it.
+  Ref<Turn> inherited_;
   /// Turns with the same number can be active together.
   uint64_t epoch_ = 0;
   /// What its futures get: Pending until the turn comes.
@@ -97,6 +99,8 @@ class AsyncValue final : public Shared {
   void advance(Turn::Deliveries& deliveries);
 
   const uint64_t number_ = nextObjectNumber();
+  /// Its turns that have been passed to tasks and still exist. Without any, no ancestor needs to be asked.
+  std::atomic<size_t> passed_{0};
   // Guarded by the mutex of all values.
   Result current_;
   /// Each holds a reference.

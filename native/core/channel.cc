@@ -138,6 +138,11 @@ void Channel::close(Result&& reason) {
   while (Case* receiver = claimFirst(receivers_)) refused.emplace_back().complete(*receiver, Result(closed_));
 }
 
+void Channel::discard() {
+  close({Outcome::Closed});
+  for (Message value; receiveFromBuffer(value) == Attempt::Done;) value = {};
+}
+
 bool Channel::isClosed() {
   const Guard guard(*this);
   return closed_.outcome != Outcome::Pending;

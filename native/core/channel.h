@@ -78,6 +78,8 @@ class GA_ANNOTATE(capability("mutex")) Channel final : public Shared {
 
   /// Senders that wait are refused. Receivers get what is buffered, then `reason`.
   void close(Result&& reason);
+  /// For the only reader, who has left: closes it, and frees what is buffered.
+  void discard();
   bool isClosed();
   uint64_t objectNumber() const override { return number_; }
   /// Closes the channel when `producer` settles, so that a receive is sure to end.

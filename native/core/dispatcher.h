@@ -21,6 +21,8 @@ class Dispatcher {
   virtual void offerNative(Scheduler& scheduler) = 0;
   /// Tasks are queued that a thread has been told of, and may not get to.
   virtual void patrolSoon() = 0;
+  /// It has been resting, and now has work.
+  virtual void wake(Scheduler& scheduler) = 0;
   /// Some scheduler has tasks that are held for want of a thread.
   virtual void noteShortage() = 0;
 

@@ -49,6 +49,8 @@ inline constexpr Duration kArenaPatienceInBatch = 1s;
 
 // When lanes are short.
 
+/// When no lane has come free for this long, the threads collect garbage that may keep some. Then ever less often.
+inline constexpr Duration kCollectAfter = 100ms;
 /// Tasks that no lane has come free for in this long are given more than the usual number.
 inline constexpr Duration kGrowAfter = 200ms;
 /// Behind lanes that sleep they get one more each time that this has passed, in case those sleep until they have run.

@@ -65,6 +65,8 @@ class EngineWatcher {
 
   virtual ~EngineWatcher() = default;
   virtual void onSlotsTaken(int /*change*/) {}
+  /// The system has refused it a thread.
+  virtual void onNoThread() {}
   virtual void onPreemption(size_t /*slot*/) {}
   /// A carrier that was preempted goes on in the middle of its user code.
   virtual void onResumption(size_t /*slot*/, const Carrier& /*carrier*/) {}
@@ -83,6 +85,11 @@ class Engine {
 
   /// Like `launch`, for a thread that enters from outside instead of serving the queues.
   virtual void enter(Ref<Carrier> carrier) { launch(std::move(carrier)); }
+
+  /// Before `enter`. False if that needs a thread which the system refuses.
+  virtual bool prepareToEnter() = 0;
+  /// After `onNoThread`. False if it still has no thread at all.
+  virtual bool retryThread() = 0;
 
   /// Gives up the slot until `unpark`. Called from `carrier.run`, which may go on on another thread.
   virtual void park(Carrier& carrier) = 0;

@@ -57,6 +57,8 @@ class Future : public Shared {
 
   Outcome outcome() const { return outcome_.load(); }
   Result result() const { return {outcome(), message_}; }
+  /// For a wait that this failure ends, which must not take it for the end of its own channel.
+  Result resultForParent() const { return outcome() == Outcome::Closed ? Result{Outcome::ClosedElsewhere} : result(); }
   /// Once it has settled, and if it has no addressee.
   const Message& message() const { return message_; }
   /// For the addressee, who is the last to read a value. Failures may have further readers.

@@ -63,7 +63,7 @@ Scope::Adoption Group::adopt(Scope& child) {
     engineGroup_->hold();
     if (maker_ && maker_->adopt(*this) == Adoption::Cancelled) cancelled_.store(true);
   }
-  link(child);
+  link(child, depth_);
   return isCancelled() ? Adoption::Cancelled : Adoption::Accepted;
 }
 

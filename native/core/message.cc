@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/recycler.h"
+#include "core/weight.h"
 
 namespace ga {
 namespace {
@@ -20,6 +21,7 @@ struct SmallBulk final : Message::Bulk, Recycled<SmallBulk<kCapacity>> {
 struct LargeBulk final : Message::Bulk {
   explicit LargeBulk(std::span<const std::byte> from) : storage(from.begin(), from.end()) { bytes = storage; }
   const std::vector<std::byte> storage;
+  const Weight weight{storage.size()};
 };
 
 }  // namespace

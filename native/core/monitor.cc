@@ -1,13 +1,17 @@
 #include "core/monitor.h"
 
+#include "core/thread_limit.h"
+
 namespace ga {
 
-void Monitor::armSlow() {
+bool Monitor::start() {
   const Guard guard(mutex_);
-  if (stopping_) return;
+  if (stopping_) return true;
   armed_.store(true);
-  if (!thread_.joinable()) thread_ = std::thread([this] { run(); });
+  if (!thread_.joinable()) thread_ = tryThread([this] { run(); });
+  if (!thread_.joinable()) armed_.store(false);
   changed_.notifyOne();
+  return thread_.joinable();
 }
 
 void Monitor::stop() {

@@ -30,14 +30,16 @@ class Monitor {
 
   /// Any thread. Starts the monitor's thread if there is none.
   void arm() {
-    if (!armed_.load()) armSlow();
+    if (!armed_.load()) start();
   }
+
+  /// Like `arm`. False if the system refuses the thread, which the next call then asks for again.
+  [[gnu::noinline]] bool start();
 
   /// Joins the thread.
   void stop();
 
  private:
-  [[gnu::noinline]] void armSlow();
   void run();
   bool tick();
   bool sleep(Time due);

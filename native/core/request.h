@@ -20,6 +20,8 @@ class Request : public Future {
   struct Manner {
     /// It could be waiting for a child of its task, so that child's failure ends the wait.
     bool endsOnFailure = false;
+    /// With that, it is only cancelled, and the failure stays unobserved.
+    bool onlyWatches = false;
     /// Its own failure has to be observed.
     bool mustBeObserved = false;
     /// It stays in line when its task returns.
@@ -48,10 +50,14 @@ class Request : public Future {
   bool isOrphan() const override { return manner_.mustBeObserved && belongsTo(nullptr); }
 
   bool belongsTo(const Task* task) const { return task_.load() == task; }
-  /// A task takes the result as an argument, and may do so after the request's own task has ended.
-  void passTo(Task& dependant) {
+  /// Its result is wanted even after its own task has ended.
+  void passOn() {
     passedOn_.store(true);
     task_.store(nullptr);
+  }
+  /// A task takes the result as an argument.
+  void passTo(Task& dependant) {
+    passOn();
     onPassed(dependant);
   }
   /// It has no purpose once the thread that made it is gone.

@@ -6,6 +6,7 @@
 
 #include "core/cpu.h"
 #include "core/message.h"
+#include "core/weight.h"
 
 namespace ga {
 
@@ -43,6 +44,7 @@ class Ring {
   void shrink() {
     if (slots_.size() <= kMostIdleSlots) return;
     slots_ = std::vector<Slot>();
+    weight_.set(0);
     head_ = tail_ = 0;
   }
 
@@ -55,11 +57,15 @@ class Ring {
     std::atomic<bool> full{false};
   };
 
+  /// With a guess at the small message in it, which is not weighed by itself.
+  static constexpr size_t kSlotWeight = sizeof(Slot) + 128;
+
   [[gnu::noinline]] bool growAndPush(Message& message, size_t capacity) {
     std::vector<Slot> larger(std::min(std::max(2 * slots_.size(), kLeastSlots), capacity));
     size_t used = 0;
     for (; tryPop(larger[used].message); ++used) larger[used].full.store(true);
     slots_.swap(larger);
+    weight_.set(slots_.size() * kSlotWeight);
     head_ = 0;
     tail_ = used;
     return tryPush(message);
@@ -68,6 +74,7 @@ class Ring {
   size_t after(size_t index) const { return index + 1 == slots_.size() ? 0 : index + 1; }
 
   std::vector<Slot> slots_;
+  Weight weight_;
   alignas(kCacheLine) size_t tail_ = 0;
   alignas(kCacheLine) size_t head_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "core/scheduler.h"
 
+#include "core/thread_limit.h"
+
 namespace ga {
 
 Engine& Scheduler::engine() {
@@ -40,6 +42,30 @@ bool Scheduler::stopEngine() {
   if (crew.engineUsers.load() > 0) return false;
   engine_.reset();
   return true;
+}
+
+void Scheduler::stopIdleEngine() {
+  const Guard guard(engineMutex_);
+  if (engine_ && crew.engineUsers.load() == 0 && !engine_->hasCarriers()) engine_.reset();
+}
+
+bool Scheduler::prepareToEnter() {
+  const Guard guard(engineMutex_);
+  return startedEngine().prepareToEnter();
+}
+
+void Scheduler::onNoThread() {
+  lacksThread_.store(true);
+  dispatcher_.patrolSoon();
+}
+
+void Scheduler::retryThread() {
+  lacksThread_.store(false);
+  {
+    const Guard guard(engineMutex_);
+    if (!engine_ || engine_->retryThread()) return;
+  }
+  endQueued({Outcome::Limit, Message::ofText(kNoThread)});
 }
 
 bool Scheduler::isUnused() {

@@ -23,6 +23,7 @@
 #include "core/task_queue.h"
 #include "core/timeline.h"
 #include "core/timers.h"
+#include "core/weight.h"
 
 namespace ga {
 
@@ -120,6 +121,18 @@ class Scheduler final : public Shared, public EngineWatcher {
   bool hasCarriers();
   /// Joins the engine's threads, unless it is in use. It starts again when it is needed.
   bool stopEngine();
+  /// The same, without waiting: also unless it has carriers.
+  void stopIdleEngine();
+  /// False if its engine has no thread for one more caller of `enter`, and can get none.
+  bool prepareToEnter();
+  /// Has its engine try again to start a thread that the system has refused. Fails the queued tasks if it has none.
+  void retryThread();
+  bool lacksThread() const { return lacksThread_.load(); }
+
+  /// After counting new work in `ledger` or `visits`: pool/registry.h has the protocol.
+  void wake() {
+    if (isResting.load()) dispatcher_.wake(*this);
+  }
 
   void submit(Task& task, TaskQueue* local) {
     task.noteReady();
@@ -190,6 +203,7 @@ class Scheduler final : public Shared, public EngineWatcher {
   SlotMeter::Reading usage() { return meter_.change(0); }
   Timeline& timeline() { return timeline_; }
   void onSlotsTaken(int change) override { meter_.change(change); }
+  void onNoThread() override;
   void onPreemption(size_t slot) override;
   void onResumption(size_t slot, const Carrier& carrier) override;
   FailureLog& failures() { return failures_; }
@@ -201,6 +215,8 @@ class Scheduler final : public Shared, public EngineWatcher {
   /// For people. These are set before it is used.
   uint64_t number = 0;
   std::string title;
+  /// The registry's.
+  std::atomic<bool> isResting{false};
 
   /// For lanes without pending tasks, and for those whose tasks are in no company.
   Queues synchronous;
@@ -230,6 +246,8 @@ class Scheduler final : public Shared, public EngineWatcher {
   std::atomic<bool> paused_{false};
   std::atomic<Pressure> pressure_{Pressure::None};
   std::atomic<bool> closed_{false};
+  std::atomic<bool> lacksThread_{false};
+  const Weight weight_{sizeof(Scheduler)};
   const EngineFactory makeEngine_;
   Dispatcher& dispatcher_;
   FailureLog& failures_;

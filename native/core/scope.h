@@ -7,7 +7,7 @@
 //
 // So a child is either seen by the cancellation or sees it. Only a group ever holds two of these
 // locks, its own and then its maker's. Whatever follows from a change is collected in an Aftermath
-// and done with no lock held, in a loop, because the tree may be a million deep.
+// and done with no lock held, in a loop, because the tree may be very deep.
 
 #include <atomic>
 #include <vector>
@@ -34,6 +34,8 @@ class Scope {
   Scope* parent() const { return parent_; }
   /// Tasks of the same fate are forced together when a timeout or a signal stops them. 0 if none can.
   uint64_t fate() const { return fate_; }
+  /// How many tasks are above it.
+  uint32_t depth() const { return depth_; }
   /// Null for a group.
   virtual Task* asTask() = 0;
 
@@ -90,7 +92,8 @@ class Scope {
   /// Cancels this scope alone, and leaves its children to the aftermath.
   virtual void cancelSelf(Aftermath& aftermath) = 0;
 
-  void link(Scope& child) GA_REQUIRES(lock_) {
+  void link(Scope& child, uint32_t depth) GA_REQUIRES(lock_) {
+    child.depth_ = depth;
     child.parent_ = this;
     child.fate_ = fate_;
     child.fateHolder_ = fateHolder_;
@@ -101,6 +104,8 @@ class Scope {
   SpinLock lock_;
   /// Written under the lock.
   std::atomic<bool> cancelled_{false};
+  /// Set on adoption.
+  uint32_t depth_ = 0;
   /// Set on adoption. A parent outlives its children.
   Scope* parent_ = nullptr;
   /// Inherited on adoption. The holder is the nearest of itself and its ancestors that has a fate of its own.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/request.h"
+#include "core/thread_limit.h"
 #include "core/timers.h"
 
 namespace ga {
@@ -12,6 +13,10 @@ class Sleep final : public Request {
 
   /// Before any other thread can withdraw it.
   void start(Duration delay, Outcome outcome = Outcome::Nothing) {
+    if (!timers_->start()) {
+      tryConclude({Outcome::Limit, Message::ofText(kNoThread)});
+      return;
+    }
     key_ = timers_->after(delay, [self = Ref<Sleep>(this), outcome] {
       if (self->claim()) self->settle({outcome});
     });

@@ -163,7 +163,7 @@ Scope::Adoption Task::adopt(Scope& child) {
   const Guard guard(lock_);
   // Too late to link it, so it goes on without a parent.
   if (phase_ == Phase::Ended) return force() != Force::None ? Adoption::Cancelled : Adoption::Accepted;
-  link(child);
+  link(child, depth_ + 1);
   return doomed_ || isCancelled() ? Adoption::Cancelled : Adoption::Accepted;
 }
 
@@ -213,9 +213,9 @@ Future* Task::unobservedFailure() const {
   return nullptr;
 }
 
-bool Task::findsUnobservedFailure() {
+Ref<Future> Task::findUnobservedFailure() {
   const Guard guard(lock_);
-  return unobservedFailure() != nullptr;
+  return Ref<Future>(unobservedFailure());
 }
 
 Result Task::finalResult() {
@@ -238,6 +238,9 @@ void Task::releaseRare(const Result& result) {
   }
   if (released->timeoutTimer != Timers::Key{}) scheduler().timers().cancel(released->timeoutTimer);
   if (released->graceTimer != Timers::Key{}) scheduler().wallTimers().cancel(released->graceTimer);
+  for (const Dependency& dependency : released->dependencies) {
+    if (dependency.source) dependency.source->stopListening(dependency.place);
+  }
   for (const Ref<Turn>& turn : released->turns) turn->finish(result);
   if (released->cancellationWatcher) released->cancellationWatcher->settle({});
 }

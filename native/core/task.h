@@ -189,7 +189,7 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   /// For a native task, which has that in the place of an inbox.
   Parker& parker() { return parker_; }
   // Relaxed: a failure that this misses nudges the parker.
-  bool hasUnobservedFailure() { return childFailed_.load(std::memory_order_relaxed) && findsUnobservedFailure(); }
+  bool hasUnobservedFailure() { return childFailed_.load(std::memory_order_relaxed) && findUnobservedFailure(); }
   void end(Result&& result);
   /// Ends the task with the result of `source` when that settles. Until then it needs no lane.
   void endWith(Future& source);
@@ -201,6 +201,9 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   [[gnu::noinline]] void addRequest(Request& request);
   /// From now on, a child's unobserved failure is also the request's.
   [[gnu::noinline]] void awaitRequest(Request& request);
+
+  /// A child's failure that nothing has observed, or null.
+  [[gnu::noinline]] Ref<Future> findUnobservedFailure();
 
   /// The time that `lane` adds up while the task runs there does not count.
   void startTimeout(Starvation* lane = nullptr);
@@ -259,6 +262,8 @@ class Task final : public Future, public Scope, public Recycled<Task> {
     /// Null once it has settled.
     Ref<Future> source;
     Result result;
+    /// Among the listeners of `source`, which keep the task.
+    Place place{};
   };
 
   /// What most tasks do without.
@@ -297,7 +302,6 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   void endBody(Result&& result, Aftermath& aftermath) GA_REQUIRES(lock_);
   void review(Aftermath& aftermath) GA_REQUIRES(lock_);
   Future* unobservedFailure() const;
-  [[gnu::noinline]] bool findsUnobservedFailure();
   Result finalResult();
   void complete(Aftermath& aftermath);
   [[gnu::noinline]] void releaseRare(const Result& result);

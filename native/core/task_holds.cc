@@ -37,7 +37,16 @@ void Task::listenTo(const std::vector<Ref<Future>>& sources) {
   for (size_t i = 0; i < sources.size(); ++i) {
     sources[i]->observe();
     if (Request* request = sources[i]->asRequest()) request->passTo(*this);
-    sources[i]->listen([self = Ref<Task>(this), i](const Result& result) { self->onDependency(i, result); });
+    const Place place =
+        sources[i]->listen([self = Ref<Task>(this), i](const Result& result) { self->onDependency(i, result); });
+    {
+      const Guard guard(lock_);
+      if (phase_ == Phase::Held) {
+        rare_->dependencies[i].place = place;
+        continue;
+      }
+    }
+    sources[i]->stopListening(place);
   }
 }
 

@@ -67,11 +67,11 @@ void Scope::Withdrawal::run() const {
   if (!applies) return;
   if (nudged) {
     static_cast<Task&>(*nudged).parker().nudge();
-  } else if (!failure) {
+  } else if (!failure || request->manner().onlyWatches) {
     request->cancel();
   } else if (!failure->isObserved() && request->claim()) {
     failure->observe();
-    request->conclude(failure->outcome() == Outcome::Closed ? Result{Outcome::ClosedElsewhere} : failure->result());
+    request->conclude(failure->resultForParent());
   }
 }
 

@@ -1,5 +1,7 @@
 #include "core/timers.h"
 
+#include "core/thread_limit.h"
+
 namespace ga {
 
 Timers::Key Timers::after(Duration delay, Callback callback) {
@@ -22,10 +24,18 @@ bool Timers::empty() {
   return queue_.empty() && !firing_;
 }
 
+bool WallTimers::keepThread() {
+  if (!thread_.joinable() && !discarding_) thread_ = tryThread([this] { run(); });
+  return thread_.joinable();
+}
+
+bool WallTimers::start() {
+  const Guard guard(mutex_);
+  return keepThread();
+}
+
 void WallTimers::onAdded(Time due) {
-  if (discarding_) return;
-  if (!thread_.joinable()) thread_ = std::thread([this] { run(); });
-  if (due >= wakesAt_) return;
+  if (!keepThread() || due >= wakesAt_) return;
   wakesAt_ = due;
   changed_.notifyAll();
 }

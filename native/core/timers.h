@@ -21,6 +21,8 @@ class Timers : public Shared {
   Key after(Duration delay, Callback callback);
   /// Any thread. The callback may have been taken to run just before.
   void cancel(const Key& key);
+  /// False if they need a thread that the system refuses.
+  virtual bool start() { return true; }
   /// No callback is waiting or running.
   bool empty();
 
@@ -43,6 +45,7 @@ class WallTimers final : public Timers {
  public:
   ~WallTimers() override { discard(); }
 
+  bool start() override;
   /// Joins the thread, unless a timer is waiting. It starts again when it is needed.
   void rest();
   /// Joins the thread, and drops every timer from now on.
@@ -51,6 +54,7 @@ class WallTimers final : public Timers {
  private:
   Time now() const override { return Clock::now(); }
   void onAdded(Time due) GA_REQUIRES(mutex_) override;
+  bool keepThread() GA_REQUIRES(mutex_);
   void run();
   Queue takeDue();
 

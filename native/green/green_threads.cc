@@ -11,9 +11,9 @@
 // which looks again every so often and so spares each hand-over its wake-up. The monitor backs that up.
 
 #include <algorithm>
-#include <system_error>
 
 #include "core/spin.h"
+#include "core/thread_limit.h"
 #include "green/overflow.h"
 #include "green/workers.h"
 
@@ -43,6 +43,7 @@ GreenEngine::GreenEngine(const Shape& shape, std::atomic<Pressure>& pressure)
 }
 
 GreenEngine::~GreenEngine() {
+  while (!retryThread()) std::this_thread::sleep_for(kShortageCheck);
   std::vector<std::unique_ptr<GreenThread>> threads;
   {
     const Guard guard(mutex_);
@@ -99,17 +100,33 @@ void GreenEngine::wakeWorker() {
   }
   if (spare) {
     spare->wakeUp.notifyOne();
-  } else {
-    startThread(worker);
+  } else if (!startThread(worker)) {
+    watcher->onNoThread();
   }
 }
 
-/// The caller has counted it. Without a worker it is a spare.
-void GreenEngine::startThread(Worker* worker) {
+bool GreenEngine::hasThread() {
+  const Guard guard(mutex_);
+  return threadCount_ > 0;
+}
+
+bool GreenEngine::prepareToEnter() {
+  if (!hasThread()) wakeWorker();
+  return hasThread();
+}
+
+bool GreenEngine::retryThread() {
+  if (!hasQueued()) return true;
+  wakeWorker();
+  return hasThread();
+}
+
+/// The caller has counted it, which is taken back if the system refuses. Without a worker it is a spare.
+bool GreenEngine::startThread(Worker* worker) {
   auto made = std::make_unique<GreenThread>(*this);
   GreenThread& thread = *made;
   thread.searching = worker != nullptr;
-  std::thread handle([this, &thread, worker] {
+  std::thread handle = tryThread([this, &thread, worker] {
     {
       const Guard guard(mutex_);
       if (worker) assign(*worker, thread);
@@ -117,9 +134,22 @@ void GreenEngine::startThread(Worker* worker) {
     runThread(thread);
   });
   const Guard guard(mutex_);
-  thread.handle = std::move(handle);
-  threads_.push_back(std::move(made));
   drained_.notifyAll();
+  if (handle.joinable()) {
+    thread.handle = std::move(handle);
+    threads_.push_back(std::move(made));
+    return true;
+  }
+  --threadCount_;
+  if (worker) {
+    searching_.fetch_sub(1);
+    idleCount_.fetch_add(1);
+    idle_.push_back(worker);
+    watcher->onSlotsTaken(-1);
+  } else {
+    --sparesStarting_;
+  }
+  return false;
 }
 
 /// The monitor cannot start a thread, since that allocates.
@@ -130,15 +160,7 @@ void GreenEngine::keepSpare() {
     ++threadCount_;
     ++sparesStarting_;
   }
-  try {
-    startThread(nullptr);
-  } catch (const std::system_error&) {
-    // The system has no more threads, which is the same as having reached our own limit.
-    const Guard guard(mutex_);
-    --threadCount_;
-    --sparesStarting_;
-    drained_.notifyAll();
-  }
+  startThread(nullptr);  // A refusal is the same as having reached our own limit.
 }
 
 void GreenEngine::runThread(GreenThread& thread) {

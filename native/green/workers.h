@@ -101,6 +101,8 @@ class GreenEngine final : public Engine {
   ~GreenEngine() override;
 
   void launch(Ref<Carrier> carrier) override;
+  bool prepareToEnter() override;
+  bool retryThread() override;
   void park(Carrier& carrier) override;
   void unpark(Carrier::Token token) override;
   void yield(Carrier& carrier) override;
@@ -135,7 +137,8 @@ class GreenEngine final : public Engine {
 
   // Threads: green_threads.cc.
   [[gnu::noinline]] void wakeWorker();
-  void startThread(Worker* worker);
+  bool startThread(Worker* worker);
+  bool hasThread();
   void keepSpare();
   void runThread(GreenThread& thread);
   bool awaitWorker(GreenThread& thread, bool isNewSpare);

@@ -53,6 +53,11 @@ class LanePool final : public Dispatcher {
   /// Has the monitor look soon.
   void patrolSoon() override { monitor_.arm(); }
 
+  bool startMonitor() { return monitor_.start(); }
+  void wake(Scheduler& scheduler) override {
+    if (registry_.wake(scheduler)) patrolSoon();
+  }
+
   // Submitters and lanes, without the mutex unless a lane has to be recruited.
   void offer(Scheduler& scheduler, Work work) override;
   void offerNative(Scheduler& scheduler) override;

@@ -9,11 +9,14 @@ namespace ga {
 
 Monitor::Report Patrol::run() {
   Monitor::Report report;
-  report.due = std::min({sweep(), pool_.overruns().check(), pool_.warmUps().check()});
+  report.due = std::min({sweep(), putToRest(), pool_.overruns().check(), pool_.warmUps().check()});
   for (const Ref<Scheduler>& scheduler : pool_.registry().list()) {
     report.busy = checkCompanies(*scheduler) || report.busy;
     report.busy = checkQueues(*scheduler) || report.busy;
     report.due = std::min(report.due, checkDeadlock(*scheduler));
+    if (!scheduler->lacksThread()) continue;
+    scheduler->retryThread();
+    report.due = std::min(report.due, Clock::now() + kShortageCheck);
   }
   report.due = std::min(report.due, shortage_.check());
   return report;
@@ -56,9 +59,7 @@ Time Patrol::sweep() {
   const auto isDone = [&](Staffing& staffing, Scheduler& scheduler) {
     if (!(scheduler.isClosed() || scheduler.isUnique()) || !scheduler.isQuiet()) return false;
     if (scheduler.hasOwnLanes()) staffing.own.disband(scheduler);
-    for (const auto& seat : pool_.seats().all()) {
-      if (seat->scheduler.load() == &scheduler || seat->home.load() == &scheduler) return false;
-    }
+    if (isStaffed(scheduler)) return false;
     // Stopping its engine would wait for them, and one may not get the slot that it needs to end for a long time.
     if (!scheduler.hasCarriers()) return true;
     due = Clock::now() + kSweepCheck;
@@ -69,6 +70,28 @@ Time Patrol::sweep() {
   });
   for (const Ref<Scheduler>& scheduler : swept) scheduler->stopEngine();
   return due;
+}
+
+/// Frees the threads of schedulers that have no work. Returns when to look again.
+Time Patrol::putToRest() {
+  Time due = kNever;
+  const auto isIdle = [&](Scheduler& scheduler) {
+    if (scheduler.isClosed() || scheduler.isUnique()) return false;  // It is about to be swept.
+    if (!scheduler.isQuiet() || scheduler.crew.residents.load() > 0) return false;
+    if (scheduler.sequencer() && !scheduler.timers().empty()) return false;  // The monitor moves its clock.
+    if (!isStaffed(scheduler) && !scheduler.hasCarriers()) return true;
+    due = Clock::now() + kSweepCheck;
+    return false;
+  };
+  for (const Ref<Scheduler>& scheduler : pool_.locked([&](Staffing&) { return pool_.registry().rest(isIdle); }))
+    scheduler->stopIdleEngine();
+  return due;
+}
+
+bool Patrol::isStaffed(const Scheduler& scheduler) const {
+  return std::ranges::any_of(pool_.seats().all(), [&](const auto& seat) {
+    return seat->scheduler.load() == &scheduler || seat->home.load() == &scheduler;
+  });
 }
 
 /// A debug scheduler that has no step to take is deadlocked if no thread of the runtime can wake by itself.

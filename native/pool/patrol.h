@@ -14,6 +14,8 @@ class Patrol {
 
  private:
   Time sweep();
+  Time putToRest();
+  bool isStaffed(const Scheduler& scheduler) const;
   bool checkCompanies(Scheduler& scheduler);
   bool checkQueues(Scheduler& scheduler);
   bool hasBacklog(Scheduler& scheduler) const;

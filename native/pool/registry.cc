@@ -12,7 +12,39 @@ Stats::Times timesOf(const Histogram& histogram) {
 void Registry::add(Ref<Scheduler> scheduler) {
   const Guard guard(mutex_);
   if (trace_) scheduler->timeline().start(trace_, scheduler->number, scheduler->title);
-  schedulers_.push_back(std::move(scheduler));
+  if (schedulers_.size() < kBuiltIn) {
+    schedulers_.push_back(std::move(scheduler));
+    return;
+  }
+  scheduler->isResting.store(true);
+  resting_.emplace(scheduler.get(), scheduler);
+}
+
+bool Registry::wake(Scheduler& scheduler) {
+  const Guard guard(mutex_);
+  if (auto found = resting_.extract(&scheduler)) schedulers_.push_back(std::move(found.mapped()));
+  scheduler.isResting.store(false);
+  return schedulers_.size() > kBuiltIn + kMostIdle;
+}
+
+std::vector<Ref<Scheduler>> Registry::rest(const std::function<bool(Scheduler&)>& idle) {
+  std::vector<Ref<Scheduler>> rested;
+  const Guard guard(mutex_);
+  if (schedulers_.size() <= kBuiltIn + kMostIdle) return rested;
+  size_t kept = 0;
+  for (size_t i = schedulers_.size(); i-- > kBuiltIn;) {
+    Scheduler& scheduler = *schedulers_[i];
+    if (!idle(scheduler) || ++kept <= kMostIdle) continue;
+    scheduler.isResting.store(true);
+    if (!idle(scheduler)) {
+      scheduler.isResting.store(false);
+      continue;
+    }
+    rested.push_back(schedulers_[i]);
+    resting_.emplace(&scheduler, std::move(schedulers_[i]));
+  }
+  std::erase_if(schedulers_, [](const Ref<Scheduler>& each) { return !each; });
+  return rested;
 }
 
 std::vector<Ref<Scheduler>> Registry::list() {
@@ -23,11 +55,13 @@ std::vector<Ref<Scheduler>> Registry::list() {
 std::vector<Ref<Scheduler>> Registry::sweep(const std::function<bool(Scheduler&)>& done) {
   std::vector<Ref<Scheduler>> swept;
   const Guard guard(mutex_);
-  std::erase_if(schedulers_, [&](const Ref<Scheduler>& scheduler) {
+  const auto take = [&](const Ref<Scheduler>& scheduler) {
     if (!done(*scheduler)) return false;
     swept.push_back(scheduler);
     return true;
-  });
+  };
+  std::erase_if(schedulers_, take);
+  if (hasReleased_.exchange(false)) std::erase_if(resting_, [&](const auto& entry) { return take(entry.second); });
   for (const Ref<Scheduler>& scheduler : swept) {
     pastCounters_.absorb(scheduler->counters());
     pastUsage_.absorb(scheduler->usage());
@@ -73,7 +107,7 @@ Stats Registry::stats(Scheduler* only, int slots) {
   } else {
     counters.absorb(pastCounters_);
     usage = pastUsage_;
-    for (const Ref<Scheduler>& scheduler : schedulers_) add(*scheduler);
+    visitAll(add);
   }
   for (const auto& seat : seats_.all()) {
     if (only ? seat->scheduler.load() != only && seat->home.load() != only : seat->role.load() == Role::Vacant)
@@ -112,7 +146,7 @@ bool Registry::startTrace(Ref<TraceFile> file) {
   const Guard guard(mutex_);
   if (trace_) return false;
   trace_ = std::move(file);
-  for (const Ref<Scheduler>& each : schedulers_) each->timeline().start(trace_, each->number, each->title);
+  visitAll([&trace = trace_](Scheduler& each) { each.timeline().start(trace, each.number, each.title); });
   return true;
 }
 
@@ -123,7 +157,7 @@ bool Registry::isTracing() {
 
 int Registry::stopTrace() {
   const Guard guard(mutex_);
-  for (const Ref<Scheduler>& scheduler : schedulers_) scheduler->timeline().stop();
+  visitAll([](Scheduler& each) { each.timeline().stop(); });
   return trace_ ? std::exchange(trace_, nullptr)->close() : 0;
 }
 

@@ -1,5 +1,14 @@
 #pragma once
 
+// A scheduler without work rests: it has no engine, and is in none of the rounds over the schedulers. So those cost
+// the same however many there are.
+//
+//   submitter: count the work in a ledger; then, if the scheduler rests, wake it.
+//   monitor:   mark it as resting; then, if it has work after all, take that back.
+//
+// Both are sequentially consistent, so no scheduler rests with work.
+
+#include <unordered_map>
 #include <vector>
 
 #include "pool/seats.h"
@@ -33,7 +42,18 @@ class Registry {
  public:
   explicit Registry(const Seats& seats) : seats_(seats) {}
 
+  /// The first schedulers to be added, which never rest.
+  static constexpr size_t kBuiltIn = 2;
+
   void add(Ref<Scheduler> scheduler);
+  /// True if so many are awake that some may have to rest.
+  bool wake(Scheduler& scheduler);
+  /// Takes out those that are `idle`, but for the last few to have woken, whose engines are worth keeping.
+  std::vector<Ref<Scheduler>> rest(const std::function<bool(Scheduler&)>& idle);
+  /// A thread has let go of one, so the next sweep also looks at those that rest.
+  void noteReleased() { hasReleased_.store(true); }
+
+  /// This and `visitFrom` leave out those that rest.
   std::vector<Ref<Scheduler>> list();
   /// Calls `visit` with each under the lock, in a circle from the one at `first`.
   template <class Visit>
@@ -58,11 +78,20 @@ class Registry {
   int stopTrace();
 
  private:
+  static constexpr size_t kMostIdle = 16;
+
+  template <class Visit>
+  void visitAll(Visit visit) GA_REQUIRES(mutex_) {
+    for (const Ref<Scheduler>& scheduler : schedulers_) visit(*scheduler);
+    for (const auto& entry : resting_) visit(*entry.second);
+  }
   size_t countQueuedOn(Scheduler& scheduler) const;
 
   const Seats& seats_;
   Mutex mutex_;
   std::vector<Ref<Scheduler>> schedulers_ GA_GUARDED_BY(mutex_);
+  std::unordered_map<const Scheduler*, Ref<Scheduler>> resting_ GA_GUARDED_BY(mutex_);
+  std::atomic<bool> hasReleased_{false};
   /// Of the schedulers that have been swept.
   Counters pastCounters_ GA_GUARDED_BY(mutex_);
   SlotMeter::Reading pastUsage_ GA_GUARDED_BY(mutex_);

@@ -42,6 +42,7 @@ Time Shortage::check() {
 
   observe(needy, now);
   if (addResidents(needy, stall_.isStuck, now)) stall_.isStuck = false;
+  if (reclaim_.check(stall_, now)) stall_.isStuck = false;
   switch (judge(stall_, now)) {
     case Verdict::Wait:
       break;

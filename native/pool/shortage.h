@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/scheduler.h"
+#include "pool/reclaim.h"
 #include "pool/stall_watch.h"
 
 namespace ga {
@@ -35,6 +36,7 @@ class Shortage {
   Runtime& runtime_;
   LanePool& pool_;
   Stall stall_;
+  Reclaim reclaim_{runtime_};
   /// Since when lanes have been short at all, and when the last full look was.
   Time shortSince_ = kNever;
   Time lastLook_;

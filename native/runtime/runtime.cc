@@ -1,5 +1,7 @@
 #include "runtime/runtime.h"
 
+#include "core/thread_limit.h"
+
 namespace ga {
 
 Runtime::Runtime(Engines engines)
@@ -26,9 +28,12 @@ Runtime::~Runtime() {
 void Runtime::dispose(Runtime* runtime) {
   std::unique_ptr<Runtime> owned(runtime);
   if (!owned->pool_.registry().hasRunners()) return;
-  std::thread([left = std::move(owned)] {
+  // Without a thread it is never freed.
+  std::thread disposer = tryThread([left = owned.release()] {
+    const std::unique_ptr<Runtime> last(left);
     while (left->pool_.registry().hasRunners()) std::this_thread::sleep_for(kDisposalCheck);
-  }).detach();
+  });
+  if (disposer.joinable()) disposer.detach();
 }
 
 Ref<Scheduler> Runtime::makeScheduler(Scheduler::Kind kind, const Shape& shape, Scheduler::EngineFactory factory) {
@@ -36,10 +41,9 @@ Ref<Scheduler> Runtime::makeScheduler(Scheduler::Kind kind, const Shape& shape, 
 }
 
 Ref<Scheduler> Runtime::publish(Ref<Scheduler> scheduler, std::string title) {
-  constexpr uint64_t kBuiltIn = 2;
   scheduler->number = schedulersMade_.fetch_add(1) + 1;
   const char* const kind = scheduler->kind() == Scheduler::Kind::Debug ? "debug scheduler " : "arena ";
-  scheduler->title = title.empty() ? kind + std::to_string(scheduler->number - kBuiltIn) : std::move(title);
+  scheduler->title = title.empty() ? kind + std::to_string(scheduler->number - Registry::kBuiltIn) : std::move(title);
   pool_.registry().add(scheduler);
   return scheduler;
 }
@@ -67,6 +71,7 @@ void Runtime::initialize(Scheduler& arena, Ref<Future> future) {
     future->settle({});
     return;
   }
+  arena.wake();
   arena.regainState();
   arena.engine();
   pool_.warmUps().add(arena, std::move(future));
@@ -92,6 +97,8 @@ bool Runtime::start(const Options& options) {
   return true;
 }
 
+bool Runtime::startThreads() { return pool_.startMonitor() && timers_->start(); }
+
 void Runtime::stop() {
   pool_.stopThreads();
   timers_->rest();
@@ -100,6 +107,7 @@ void Runtime::stop() {
 
 void Runtime::close(Scheduler& arena, Ref<Future> future) {
   arena.close();
+  arena.wake();
   future->listen([this](const Result&) { pool_.patrolSoon(); });
   const Ref<Future> tasksEnded = makeRef<Future>();
   tasksEnded->listen([closing = Ref<Scheduler>(&arena), future = std::move(future)](const Result&) {

@@ -38,6 +38,9 @@ class Runtime {
   /// application's knowing, so chosen options still replace defaults while only such arenas have been used.
   bool start(const Options& options);
 
+  /// Starts those that nothing could do without, before lanes take the last. False if the system refuses.
+  bool startThreads();
+
   /// The owner only, once no task and no lane is left.
   void stop();
 

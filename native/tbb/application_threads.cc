@@ -2,14 +2,25 @@
 
 namespace ga {
 
-void ApplicationThreads::run(std::function<void()> job) {
+bool ApplicationThreads::run(std::function<void()> job) {
   const Guard guard(mutex_);
   jobs_.push_back(std::move(job));
-  if (jobs_.size() > idle_) {
-    threads_.emplace_back([this] { serve(); });
-  } else {
-    changed_.notifyOne();
+  changed_.notifyOne();
+  return startThreads(0);
+}
+
+bool ApplicationThreads::provide(size_t more) {
+  const Guard guard(mutex_);
+  return startThreads(more);
+}
+
+bool ApplicationThreads::startThreads(size_t more) {
+  try {
+    for (; idle_ < jobs_.size() + more; ++idle_) threads_.emplace_back([this] { serve(); });
+  } catch (const std::system_error&) {
+    return false;
   }
+  return true;
 }
 
 void ApplicationThreads::join() {
@@ -28,7 +39,6 @@ void ApplicationThreads::serve() {
     std::function<void()> job;
     {
       const Guard guard(mutex_);
-      ++idle_;
       while (jobs_.empty() && !joining_) changed_.wait(mutex_);
       --idle_;
       if (jobs_.empty()) return;
@@ -36,6 +46,8 @@ void ApplicationThreads::serve() {
       jobs_.pop_front();
     }
     job();
+    const Guard guard(mutex_);
+    ++idle_;
   }
 }
 

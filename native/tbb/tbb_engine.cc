@@ -67,6 +67,13 @@ class TbbEngine final : public ArenaEngine {
 
   void enter(Ref<Carrier> carrier) override { execute(std::move(carrier)); }
 
+  bool prepareToEnter() override { return threads_.provide(1); }
+
+  bool retryThread() override {
+    if (!threads_.provide(0)) watcher->onNoThread();
+    return true;
+  }
+
   void park(Carrier& carrier) override {
     const Turnstile::Pass pass{&account_, carrier.isEntering()};
     turnstile().leave(pass);
@@ -104,7 +111,8 @@ class TbbEngine final : public ArenaEngine {
     countCarriers(1);
     happensBefore(carrier.get());
     attendance_.expect();
-    threads_.run([this, leaked = carrier.leak()] { arena_.execute([this, leaked] { run(leaked); }); });
+    if (!threads_.run([this, leaked = carrier.leak()] { arena_.execute([this, leaked] { run(leaked); }); }))
+      watcher->onNoThread();
   }
 
   void countCarriers(int change) {

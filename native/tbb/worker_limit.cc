@@ -4,12 +4,33 @@
 #include <bit>
 #include <memory>
 
+#include "core/durations.h"
 #include "core/lock.h"
 #include "tbb/onetbb.h"
 #include "tbb/tbb_engine.h"
 
 namespace ga {
 namespace {
+
+/// Each task keeps its worker until all have one.
+void startWorkers(int count) {
+  struct Meeting {
+    Mutex mutex;
+    Condition changed;
+    int present GA_GUARDED_BY(mutex) = 0;
+  };
+  const auto meeting = std::make_shared<Meeting>();
+  const auto join = [meeting, count, until = Clock::now() + kLongestLaunch](int comers) {
+    const Guard guard(meeting->mutex);
+    meeting->present += comers;
+    if (meeting->present == count) meeting->changed.notifyAll();
+    while (meeting->present < count && meeting->changed.wait(meeting->mutex, until)) {
+    }
+  };
+  tbb::task_arena arena(count, 0);
+  for (int i = 0; i < count; ++i) arena.enqueue([join] { join(1); });
+  join(0);
+}
 
 /// It only rises, and stays at twice what is reserved, so that lingering workers crowd out no carrier.
 class WorkerLimit {
@@ -31,6 +52,16 @@ class WorkerLimit {
     raiseTo(workers);
   }
 
+  int fix(int workers) {
+    const Guard guard(mutex_);
+    if (isFixed_) return 0;
+    isFixed_ = true;
+    limit_ = static_cast<int>(std::bit_floor(static_cast<unsigned>(workers)));
+    control_ = std::make_unique<tbb::global_control>(kParallelism, limit_ + 1);
+    startWorkers(limit_);
+    return limit_;
+  }
+
  private:
   static constexpr int kLeast = 16;
 
@@ -42,7 +73,7 @@ class WorkerLimit {
 
   /// A power of two, as the usher's spare arenas are: oneTBB warns of an arena that is larger than the limit.
   void raiseTo(int least) GA_REQUIRES(mutex_) {
-    if (std::min(least, kMostSlots) <= limit_) return;
+    if (isFixed_ || std::min(least, kMostSlots) <= limit_) return;
     limit_ = std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(least))), kMostSlots);
     control_ = std::make_unique<tbb::global_control>(kParallelism, limit_ + 1);
   }
@@ -52,6 +83,7 @@ class WorkerLimit {
   tbb::task_arena anchor_{1};
   Mutex mutex_;
   int reserved_ GA_GUARDED_BY(mutex_) = 0;
+  bool isFixed_ GA_GUARDED_BY(mutex_) = false;
   int limit_ GA_GUARDED_BY(mutex_) = 0;
   std::unique_ptr<tbb::global_control> control_ GA_GUARDED_BY(mutex_);
 };
@@ -59,6 +91,8 @@ class WorkerLimit {
 }  // namespace
 
 void allowWorkers(int count) { WorkerLimit::instance().allow(count); }
+
+int fixWorkers(int most) { return WorkerLimit::instance().fix(most); }
 
 void reserveWorkers(int change) { WorkerLimit::instance().reserve(change); }
 
