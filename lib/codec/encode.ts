@@ -113,6 +113,7 @@ export class Encoder {
     const { writer } = this;
     if (this.shares) this.pack();
     const fits = writer.bytes === outgoing;
+    if (!fits) writer.longStrings.write(writer.bytes);
     if (!fits) writer.attach(AttachmentKind.Body, writer.bytes.buffer);
     setMessageSize(fits ? writer.position : 0);
     const { attachments } = writer;
@@ -339,6 +340,7 @@ export class Encoder {
       } catch {
         // The error matters more than one of its fields.
         writer.position = position;
+        writer.longStrings.truncate(position);
         this.seen.truncate(seen);
         this.memory?.truncate(position);
         this.parcel?.objects.splice(inParcel);

@@ -2,6 +2,7 @@ import { LimitError } from '../errors/classes';
 import type { Handle } from '../native/addon';
 import type { AttachmentKind } from '../native/protocol';
 import { SHORT_STRING, Tag } from './format';
+import { LongStrings, encodingOf } from './long-strings';
 
 const MOST_BYTES = 2 ** 31 - 1;
 const NOT_LATIN1 = /[^\0-\xff]/;
@@ -16,6 +17,7 @@ export class Writer {
   view: DataView;
   position = 0;
   readonly attachments: Attachment[] = [];
+  readonly longStrings = new LongStrings();
   private readonly homeView: DataView;
 
   constructor(private readonly home: Buffer) {
@@ -28,6 +30,7 @@ export class Writer {
     if (this.bytes !== this.home) {
       this.bytes = this.home;
       this.view = this.homeView;
+      this.longStrings.truncate(0);
     }
     if (this.attachments.length > 0) this.attachments.length = 0;
   }
@@ -48,7 +51,7 @@ export class Writer {
     }
     const slack = Math.min(needed, 4096);
     const larger = Buffer.allocUnsafeSlow(Math.min(Math.max(needed + slack, 2 * this.bytes.length), MOST_BYTES));
-    this.bytes.copy(larger, 0, 0, this.position);
+    this.longStrings.copyAround(this.bytes, larger, this.position);
     this.bytes = larger;
     this.view = viewOf(larger);
   }
@@ -82,7 +85,7 @@ export class Writer {
     this.taggedInt(wide ? Tag.Utf16 : Tag.Latin1, length);
     const size = wide ? 2 * length : length;
     const at = this.claim(size);
-    this.bytes.write(value, at, size, wide ? 'utf16le' : 'latin1');
+    if (!this.longStrings.defer(at, size, value)) this.bytes.write(value, at, size, encodingOf(value, size));
   }
 
   private shortString(value: string): boolean {

@@ -49,5 +49,7 @@ export function appendOrigin(error: unknown, name: string, origin: Origin): void
   const [, ...frames] = String(origin.stack).split('\n');
   const first = frames.findIndex((frame) => !frame.includes(__filename));
   if (first < 0) return;
-  error.stack += `\n    --- task ${JSON.stringify(name)} was started ---\n${frames.slice(first).join('\n')}`;
+  const part = `\n    --- task ${JSON.stringify(name)} was started ---\n${frames.slice(first).join('\n')}`;
+  // A recursion would say the same at each level.
+  if (!error.stack.endsWith(part)) error.stack += part;
 }

@@ -19,6 +19,8 @@ interface Pending {
 const CHILD = { name: 'a child of the waiting task' };
 
 export class FailedChildren {
+  /** How many failures have woken this thread. */
+  static count = 0;
   /** The awaits that a failure would end. */
   private readonly awaits = new Set<{ awaited: Pending; reject: (error: unknown) => void }>();
   private isWatching = false;
@@ -53,6 +55,7 @@ export class FailedChildren {
       onError: () => undefined,
       onValue: () => {
         this.isWatching = false;
+        if (!this.parent.hasEnded) FailedChildren.count++;
         // As with a promise, the code that is about to resume may still observe the failure.
         if (this.awaits.size > 0) setImmediate(() => this.endAwaits());
       },

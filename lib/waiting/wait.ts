@@ -9,7 +9,7 @@ import { awaitTermination, native } from '../native/connection';
 import { hasCaughtSignals, lastWake, setHelp, setStarter, setTarget } from '../native/fields';
 import { Help, Outcome, Trait, Wake } from '../native/protocol';
 import { deliverResults, runDeferred } from '../results/results';
-import type { FailedChildren } from '../running/failed-children';
+import { FailedChildren } from '../running/failed-children';
 import { currentRunning, type Running } from '../running/running';
 import { noteListeners, passOnSignals } from './end-signals';
 
@@ -36,6 +36,8 @@ interface Buried {
 }
 
 const buried: Buried[] = [];
+/** There may be many thousands, so they are looked through only when something has failed. */
+let failuresSeen = 0;
 
 const isRejected = (future: NativeFuture): boolean => future.status === State.Rejected;
 
@@ -44,6 +46,8 @@ const isRejected = (future: NativeFuture): boolean => future.status === State.Re
  * for the one that failed. One that was given the means for that runs there only if it can have no other lane.
  */
 function unbury(): void {
+  if (failuresSeen === rejections.count + FailedChildren.count) return;
+  failuresSeen = rejections.count + FailedChildren.count;
   for (const { futures, children, running } of buried) {
     if (futures?.some(isRejected) || children?.exist) running.cancelWork();
     else children?.watch();

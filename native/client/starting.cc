@@ -7,7 +7,7 @@ namespace ga {
 namespace {
 
 /// Endless recursion ends here, as it would at the end of a stack.
-constexpr uint32_t kMostDepth = 200'000;
+constexpr uint32_t kMostDepth = 100'000;
 
 [[gnu::noinline]] void explainDepth(std::string& refusal) {
   refusal = "tasks may nest " + std::to_string(kMostDepth) + " deep. Give the recursion a base case, or use a loop";
