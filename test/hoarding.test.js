@@ -1,6 +1,6 @@
 const { runProgram } = require('./support/programs');
 
-test.each(['a thread that only frees arguments', 'a worker that has left its arena'])(
+test.each(['a thread that only frees arguments', 'a worker that has left its arena', 'a future whose dependants were cancelled'])(
   'nothing leaks: %s keeps no blocks for reuse',
   async (scenario) => {
     const { code, stdout, stderr } = await runProgram('hoarding.js', scenario);

@@ -29,12 +29,21 @@ export function classOfError(error: Error): number {
   return 0;
 }
 
+/** Recording a stack, only to replace it, would be most of the cost of a failure that climbs a tree of tasks. */
+function blankError(): Error {
+  const { stackTraceLimit } = Error;
+  Reflect.set(Error, 'stackTraceLimit', 0);
+  const error = new Error();
+  Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
+  return error;
+}
+
 /** An error of that class, with that name and message and no other property of its own. */
 export function makeError(errorClass: number, name: string, message: string): Error {
   const error =
     errorClass === DOM_EXCEPTION
       ? new DOMException(message, name)
-      : (Object.setPrototypeOf(new Error(), classes[errorClass].prototype) as Error);
+      : (Object.setPrototypeOf(blankError(), classes[errorClass].prototype) as Error);
   delete error.stack;
   for (const [key, value] of [['name', name] as const, ['message', message] as const]) {
     if (error[key] !== value) Object.defineProperty(error, key, { value, writable: true, configurable: true });

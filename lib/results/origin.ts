@@ -51,5 +51,5 @@ export function appendOrigin(error: unknown, name: string, origin: Origin): void
   if (first < 0) return;
   const part = `\n    --- task ${JSON.stringify(name)} was started ---\n${frames.slice(first).join('\n')}`;
   // A recursion would say the same at each level.
-  if (!error.stack.endsWith(part)) error.stack += part;
+  if (!error.stack.includes(part)) error.stack += part;
 }

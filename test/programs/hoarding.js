@@ -1,6 +1,6 @@
 // Leaves freed blocks with an engine's threads, and prints the KiB of malloc's memory that this costs.
 const { setTimeout } = require('node:timers/promises');
-const { Arena, init, loadNative, spawn } = require('green-arena');
+const { Arena, Completer, init, loadNative, spawn } = require('green-arena');
 const { compile } = require('../support/libraries');
 const { times } = require('../support/schedulers');
 
@@ -18,6 +18,16 @@ const scenarios = {
     await send(1000, '');
     const before = await inUse();
     await send(250, 'x'.repeat(400));
+    return (await inUse()) - before;
+  },
+  async 'a future whose dependants were cancelled'() {
+    const { future } = new Completer();
+    const cancel = async (rounds) => {
+      for (let i = 0; i < rounds; i++) await setTimeout(0, times(200, () => spawn(byteLength, future).cancel()));
+    };
+    await cancel(50);
+    const before = await inUse();
+    await cancel(100);
     return (await inUse()) - before;
   },
   async 'a worker that has left its arena'() {
