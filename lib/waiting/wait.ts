@@ -149,6 +149,8 @@ function block(future: NativeFuture, waiter: Running | undefined, help: Help, te
     }
     if (terms && rejections.count !== rejectionsBefore) break;
   }
+  // `unbury` may have cancelled it.
+  if (children && future.failure === Outcome.Cancelled && children.exist) checkChildren(future, children);
   flushFinished();
 }
 

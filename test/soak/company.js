@@ -76,7 +76,8 @@ class Company {
   rest() {
     return this.watchdog.watch(0, 'coming to rest', async () => {
       const residentHeap = await this.resident.enqueue(collectGarbage);
-      while (stats().lanes > 1) await setTimeout(IDLE_MS / 10);
+      // Dropped arenas and streams keep lanes that nothing else needs.
+      while (stats().lanes > 1) await setTimeout(IDLE_MS / 10, await collectGarbage.fn());
       const ownerHeap = await collectGarbage.fn();
       const { queued, running, waiting } = stats();
       same({ queued, running, waiting }, { queued: 0, running: 0, waiting: 0 });

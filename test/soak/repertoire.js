@@ -6,7 +6,7 @@
 const { spawn, task } = require('green-arena');
 const { randomFrom } = require('./random');
 
-const files = ['arenas', 'channels', 'diagnostics', 'loops', 'native', 'stopping', 'tasks', 'values'].map((name) =>
+const files = ['arenas', 'channels', 'diagnostics', 'dropping', 'loops', 'native', 'stopping', 'tasks', 'values'].map((name) =>
   require(`./acts/${name}`),
 );
 const acts = Object.assign({}, ...files.flatMap(Object.values));
