@@ -80,6 +80,9 @@ function checkWait(future: NativeFuture, waiter: Running | undefined, wake: Wake
 
 /** Throws the failure of a child that nothing has observed, if there is one, and otherwise watches for the next. */
 function checkChildren(future: NativeFuture, children: FailedChildren): void {
+  flushFinished();
+  // A result that has come is not withheld, unless it is that `unbury` has cancelled it.
+  if (children.exist && future.state !== 'pending' && future.failure !== Outcome.Cancelled) return;
   const failure = children.find(future.observesChildFailure);
   if (!failure) {
     children.watch();
@@ -139,6 +142,7 @@ function block(future: NativeFuture, waiter: Running | undefined, help: Help, te
   const children = waiter && future.isEndedByChildOf(waiter) ? waiter.failedChildren : undefined;
   while (future.status === State.Pending) {
     if (children && !waiter?.isCancelled) checkChildren(future, children);
+    if ((future.status as State) !== State.Pending) break;
     if (buried.length > 0 && future.isOpenEnded) unbury();
     const wake = isOutOfTime(terms) || strayFailure(future, waiter) ? Wake.Done : waitOnce(future, waiter, help);
     if (wake === Wake.Run) {
@@ -149,7 +153,6 @@ function block(future: NativeFuture, waiter: Running | undefined, help: Help, te
     }
     if (terms && rejections.count !== rejectionsBefore) break;
   }
-  // `unbury` may have cancelled it.
   if (children && future.failure === Outcome.Cancelled && children.exist) checkChildren(future, children);
   flushFinished();
 }

@@ -86,9 +86,8 @@ void Binding::exportFutures(Napi::Object exports) {
     task.awaitRequest(*watcher);
     return number(info, handle);
   });
-  exportCall(exports, "hasFailedChild", [this](Arguments info) {
-    return boolean(info, client_.running(toInt(info[0])).hasUnobservedFailure());
-  });
+  exportCall(exports, "hasFailedChild",
+             [this](Arguments info) { return boolean(info, client_.running(toInt(info[0])).hasUnobservedFailure()); });
   exportCall(exports, "copyChildFailure", [this](Arguments info) {
     const Ref<Future> failure = client_.running(toInt(info[0])).findUnobservedFailure();
     if (!failure) return number(info, kNoHandle);

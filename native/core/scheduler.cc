@@ -180,6 +180,13 @@ void Scheduler::enqueueInCompany(Task& task) {
 
 void Scheduler::push(Task& task, bool isAsync, TaskQueue* local) {
   const Dispatcher::Work work{isAsync, task.function().isBrief(), local != nullptr};
+  // This far down it is probably a link of a chain, whose thief would gain nothing and tie up one more lane.
+  constexpr uint32_t kChainDepth = 1000;
+  if (local && task.depth() > kChainDepth) {
+    local->push(task);
+    dispatcher_.patrolSoon();
+    return;
+  }
   Queues& kind = isAsync ? async : synchronous;
   if (local) {
     local->push(task);

@@ -40,7 +40,7 @@ void Task::start(Scope* parent, bool nested, TaskQueue* local) {
   if (ownFate != 0) takeFate(ownFate);
   if (held) {
     if (cancelled) cancel();
-    listenTo(sources);
+    listenTo(sources, local);
   } else if (cancelled) {
     end({Outcome::Cancelled});
   } else {

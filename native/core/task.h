@@ -308,10 +308,10 @@ class Task final : public Future, public Scope, public Recycled<Task> {
 
   // task_holds.cc.
   [[gnu::noinline]] std::vector<Ref<Future>> beginHolding();
-  [[gnu::noinline]] void listenTo(const std::vector<Ref<Future>>& sources);
+  [[gnu::noinline]] void listenTo(const std::vector<Ref<Future>>& sources, TaskQueue* local);
   void onDependency(size_t index, const Result& result);
   bool liftHold() GA_REQUIRES(lock_);
-  void submitHeld();
+  void submitHeld(TaskQueue* local = nullptr);
 
   // task_requests.cc.
   [[gnu::noinline]] void interruptRequests(Future& failure, Aftermath& aftermath) GA_REQUIRES(lock_);

@@ -29,11 +29,13 @@ std::vector<Ref<Future>> Task::beginHolding() {
   sources.reserve(rare_->dependencies.size());
   for (const Dependency& dependency : rare_->dependencies) sources.push_back(dependency.source);
   rare_->holds = sources.size() + (rare_->isDeferred ? 1 : 0);
-  if (rare_->holds > 0) advance(Phase::Open, Phase::Held);
+  if (rare_->holds == 0) return sources;
+  advance(Phase::Open, Phase::Held);
+  ++rare_->holds;  // Until the end of `listenTo`, so that a task which is ready at once is queued like any other.
   return sources;
 }
 
-void Task::listenTo(const std::vector<Ref<Future>>& sources) {
+void Task::listenTo(const std::vector<Ref<Future>>& sources, TaskQueue* local) {
   for (size_t i = 0; i < sources.size(); ++i) {
     sources[i]->observe();
     if (Request* request = sources[i]->asRequest()) request->passTo(*this);
@@ -48,6 +50,11 @@ void Task::listenTo(const std::vector<Ref<Future>>& sources) {
     }
     sources[i]->stopListening(place);
   }
+  {
+    const Guard guard(lock_);
+    if (phase_ != Phase::Held || !liftHold()) return;
+  }
+  submitHeld(local);
 }
 
 void Task::onDependency(size_t index, const Result& result) {
@@ -77,10 +84,10 @@ bool Task::liftHold() {
   return true;
 }
 
-void Task::submitHeld() {
+void Task::submitHeld(TaskQueue* local) {
   // Once the task is queued it may end, and with it the reason for its scheduler to exist.
   const Ref<Scheduler> alive(&scheduler());
-  alive->submit(*this, nullptr);
+  alive->submit(*this, local);
 }
 
 bool Task::schedule(Scheduler& scheduler, Pass pass) {

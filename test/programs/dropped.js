@@ -10,7 +10,7 @@ const { init, isMain, partial, sharedCopy, spawn, stream, task, wait } = api;
 /** Together they come to a gigabyte. The one buffer is used again, so that V8 sees no garbage of the test's own. */
 const ROUNDS = 2000;
 const large = Buffer.alloc(2 ** 19, 1);
-const MOST_MIB = 450;
+const MOST_MIB = 400;
 const MOST_THREADS = 60;
 
 const ignore = task(module, () => {});
@@ -61,7 +61,7 @@ async function main() {
   }
   const mebibytes = (process.resourceUsage().maxRSS * 1024 - before.rss) / 2 ** 20;
   const threads = countThreads() - before.threads;
-  console.log(mebibytes < MOST_MIB && threads < MOST_THREADS && !process.env.SHOW ? 'flat' : { mebibytes, threads });
+  console.log(mebibytes < MOST_MIB && threads < MOST_THREADS ? 'flat' : { mebibytes, threads });
 }
 
 if (isMain()) void main();

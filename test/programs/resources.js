@@ -63,7 +63,7 @@ const scenarios = {
     init({ workers: 2 });
     await spawn(add, 1, 2);
     while (nameOfError(() => new Worker('setInterval(() => {}, 1e6)', { eval: true }).unref()) !== 'Error');
-    const sums = await Promise.all([spawn(add, 1, 2), new Arena({ maxConcurrency: 8 }).enqueue(add, 1, 2)]);
+    const sums = await Promise.all([spawn(add, 1, 2), new Arena({ maxConcurrency: 4 }).enqueue(add, 1, 2)]);
     const refused = [() => new Arena().execute(() => {}), () => new DebugScheduler().execute(() => {}), dumpOnSignal];
     return [...sums, ...refused.map(nameOfError)].join(' ');
   },
