@@ -75,6 +75,7 @@ export class Encoder {
     this.values.conclude();
     if (this.shares) this.pack();
     const fits = writer.bytes === outgoing;
+    if (!fits) writer.longStrings.write(writer.bytes);
     if (!fits) writer.attach(AttachmentKind.Body, writer.bytes.buffer);
     setMessageSize(fits ? writer.position : 0);
     const { attachments } = writer;

@@ -23,7 +23,15 @@ type Namespace = Record<string, (new (...args: string[]) => Error) | undefined>;
 const globals = globalThis as unknown as Namespace;
 const webAssembly = (globalThis as { WebAssembly?: Namespace }).WebAssembly;
 
-const errorWith = (prototype: object): Error => Object.setPrototypeOf(new Error(), prototype) as Error;
+/** Recording a stack, only to replace it, would be most of the cost of a failure that climbs a tree of tasks. */
+function errorWith(prototype: object): Error {
+  const { stackTraceLimit } = Error;
+  Reflect.set(Error, 'stackTraceLimit', 0);
+  const error = new Error();
+  Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
+  return Object.setPrototypeOf(error, prototype) as Error;
+}
+
 const ownNameOf = (prototype: object): unknown => Object.getOwnPropertyDescriptor(prototype, 'name')?.value;
 
 /** Matched by name, since the error may come from another realm. Some are missing from older versions of Node. */

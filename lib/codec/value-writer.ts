@@ -203,6 +203,7 @@ export class ValueWriter {
       write();
     } catch {
       writer.position = position;
+      writer.longStrings.truncate(position);
       this.seen.truncate(count);
       this.later?.splice(queued);
       this.message = undefined;

@@ -2,6 +2,7 @@ import { LimitError } from '../errors/classes';
 import type { Handle } from '../native/addon';
 import type { AttachmentKind } from '../native/protocol';
 import { SHORT_STRING, Tag } from './format';
+import { LongStrings, encodingOf } from './long-strings';
 
 const MOST_BYTES = 2 ** 31 - 1;
 const NOT_LATIN1 = /[^\0-\xff]/;
@@ -18,6 +19,7 @@ export class Writer {
   /** The length of `bytes`, which V8 keeps as a double. */
   private room: number;
   readonly attachments: Attachment[] = [];
+  readonly longStrings = new LongStrings();
   private readonly homeView: DataView;
 
   constructor(private readonly home: Buffer) {
@@ -32,6 +34,7 @@ export class Writer {
       this.bytes = this.home;
       this.room = this.home.length;
       this.view = this.homeView;
+      this.longStrings.truncate(0);
     }
     if (this.attachments.length > 0) this.attachments.length = 0;
   }
@@ -52,7 +55,7 @@ export class Writer {
     }
     const slack = Math.min(needed, 4096);
     const larger = Buffer.allocUnsafeSlow(Math.min(Math.max(needed + slack, 2 * this.bytes.length), MOST_BYTES));
-    this.bytes.copy(larger, 0, 0, this.position);
+    this.longStrings.copyAround(this.bytes, larger, this.position);
     this.bytes = larger;
     this.room = larger.length;
     this.view = viewOf(larger);
@@ -109,7 +112,7 @@ export class Writer {
     this.taggedInt(wide ? Tag.Utf16 : Tag.Latin1, length);
     const size = wide ? 2 * length : length;
     const at = this.claim(size);
-    this.bytes.write(value, at, size, wide ? 'utf16le' : 'latin1');
+    if (!this.longStrings.defer(at, size, value)) this.bytes.write(value, at, size, encodingOf(value, size));
   }
 
   private shortString(value: string): boolean {

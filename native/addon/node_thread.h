@@ -6,6 +6,7 @@
 #include <atomic>
 #include <functional>
 
+#include "addon/collector.h"
 #include "addon/orphans.h"
 #include "addon/signal_catch.h"
 #include "client/client.h"
@@ -27,6 +28,7 @@ class NodeThread final : public ScriptThread {
 
   /// For a lane whose thread is ending.
   void adoptOrphans() { orphans_.adopt(); }
+  Collector& collector() { return collector_; }
 
   void wake() override { uv_async_send(&wakeUp_); }
   void interrupt() override;
@@ -70,6 +72,7 @@ class NodeThread final : public ScriptThread {
   Napi::FunctionReference exit_;
   Orphans orphans_;
   SignalCatch signals_;
+  Collector collector_{env_};
   void* const isolate_;
   std::atomic<bool> interruptPending_{false};
   uv_loop_t* loop_ = nullptr;

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "core/durations.h"
+#include "core/thread_limit.h"
 
 namespace ga {
 namespace {
@@ -67,13 +68,10 @@ void Orphans::adopt() {
     if (access(thread.c_str(), F_OK) != 0) orphans.insert(orphans.end(), children.begin(), children.end());
   }
   if (!reapEnded(orphans)) return;
-  try {
-    std::thread([left = std::move(orphans)]() mutable {
-      while (reapEnded(left)) std::this_thread::sleep_for(kOrphanCheck);
-    }).detach();
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): at the limit of threads, a zombie is the lesser
-                                        // harm.
-  }
+  std::thread reaper = tryThread([left = std::move(orphans)]() mutable {
+    while (reapEnded(left)) std::this_thread::sleep_for(kOrphanCheck);
+  });
+  if (reaper.joinable()) reaper.detach();
 }
 
 }  // namespace ga

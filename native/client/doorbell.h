@@ -36,6 +36,7 @@ class alignas(kCacheLine) Doorbell {
   /// Only another thread can wake this one. `sleeps` tells whether that stayed so between two looks.
   bool isHelpless() const { return state_.load() != State::Awake && helpless_.load(); }
   uint64_t sleeps() const { return sleeps_.load(); }
+  bool isBlocked() const { return state_.load() == State::Blocked; }
   void disarm() { state_.store(State::Awake); }
 
   /// For news that a blocked thread can leave until later.

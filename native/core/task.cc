@@ -40,7 +40,7 @@ void Task::start(Scope* parent, bool nested, TaskQueue* local) {
   if (ownFate != 0) takeFate(ownFate);
   if (held) {
     if (cancelled) cancel();
-    listenTo(sources);
+    listenTo(sources, local);
   } else if (cancelled) {
     end({Outcome::Cancelled});
   } else {
@@ -168,7 +168,7 @@ Scope::Adoption Task::adopt(Scope& child) {
   const Guard guard(lock_);
   // Too late to link it, so it goes on without a parent.
   if (phase_ == Phase::Ended) return force() != Force::None || isCancelled() ? Adoption::Cancelled : Adoption::Accepted;
-  link(child);
+  link(child, depth_ + 1);
   return doomed_ || isCancelled() ? Adoption::Cancelled : Adoption::Accepted;
 }
 
@@ -218,9 +218,9 @@ Future* Task::unobservedFailure() const {
   return nullptr;
 }
 
-bool Task::findsUnobservedFailure() {
+Ref<Future> Task::findUnobservedFailure() {
   const Guard guard(lock_);
-  return unobservedFailure() != nullptr;
+  return Ref<Future>(unobservedFailure());
 }
 
 Result Task::finalResult() {
@@ -243,6 +243,9 @@ void Task::releaseRare(const Result& result) {
   }
   if (released->timeoutTimer != Timers::Key{}) scheduler().timers().cancel(released->timeoutTimer);
   if (released->graceTimer != Timers::Key{}) scheduler().wallTimers().cancel(released->graceTimer);
+  for (const Dependency& dependency : released->dependencies) {
+    if (dependency.source) dependency.source->stopListening(dependency.place);
+  }
   for (const Ref<Turn>& turn : released->turns) turn->finish(result);
   if (released->cancellationWatcher) released->cancellationWatcher->settle({});
 }

@@ -6,9 +6,18 @@
 const { spawn, task } = require('green-arena');
 const { randomFrom } = require('./random');
 
-const files = ['arenas', 'channels', 'diagnostics', 'loops', 'native', 'stopping', 'tasks', 'values'].map((name) =>
-  require(`./acts/${name}`),
-);
+const files = [
+  'arenas',
+  'channels',
+  'diagnostics',
+  'dropping',
+  'endings',
+  'loops',
+  'native',
+  'stopping',
+  'tasks',
+  'values',
+].map((name) => require(`./acts/${name}`));
 const acts = Object.assign({}, ...files.flatMap(Object.values));
 
 exports.names = Object.keys(acts);
