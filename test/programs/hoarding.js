@@ -23,7 +23,11 @@ const scenarios = {
   async 'a future whose dependants were cancelled'() {
     const { future } = new Completer();
     const cancel = async (rounds) => {
-      for (let i = 0; i < rounds; i++) await setTimeout(0, times(200, () => spawn(byteLength, future).cancel()));
+      for (let i = 0; i < rounds; i++)
+        await setTimeout(
+          0,
+          times(200, () => spawn(byteLength, future).cancel()),
+        );
     };
     await cancel(50);
     const before = await inUse();

@@ -6,8 +6,8 @@
 const { spawn, task } = require('green-arena');
 const { randomFrom } = require('./random');
 
-const files = ['arenas', 'channels', 'diagnostics', 'dropping', 'loops', 'native', 'stopping', 'tasks', 'values'].map((name) =>
-  require(`./acts/${name}`),
+const files = ['arenas', 'channels', 'diagnostics', 'dropping', 'loops', 'native', 'stopping', 'tasks', 'values'].map(
+  (name) => require(`./acts/${name}`),
 );
 const acts = Object.assign({}, ...files.flatMap(Object.values));
 

@@ -54,8 +54,14 @@ exports.onOwner = {
   },
   dropSchedulers({ below }) {
     const number = below(100);
-    same(new DebugScheduler().execute(() => wait(spawn(echo, number))), number);
-    same(new Arena().execute(() => number), number);
+    same(
+      new DebugScheduler().execute(() => wait(spawn(echo, number))),
+      number,
+    );
+    same(
+      new Arena().execute(() => number),
+      number,
+    );
   },
 };
 
