@@ -1,5 +1,5 @@
 // An operation takes effect whole or not at all, and no wait outlasts the failure of what it was waiting for.
-const { AsyncValue, Channel, Completer, select, shutdown, sleep, spawn, transfer, wait } = require('green-arena');
+const { AsyncValue, Channel, Completer, DebugScheduler, select, shutdown, sleep, spawn, transfer, wait } = require('green-arena');
 const { describeSchedulers, reaches, sharedInts } = require('./support/schedulers');
 const { add, fail } = require('./tasks/basic');
 const tasks = require('./tasks/half-done');
@@ -39,6 +39,11 @@ test('a write stands once its task awaits something outside the library', async 
 
 test("the failure of a group that nobody joins ends its maker's wait", async () => {
   await expect(spawn(tasks.waitBesideFailedGroup)).rejects.toThrow('no database');
+});
+
+test("a child's failure ends a wait on a DebugScheduler too", () => {
+  const run = () => wait(spawn(tasks.waitBesideFailure, 'a Completer'));
+  expect(() => new DebugScheduler().execute(run)).toThrow('no database');
 });
 
 test("a parent that catches its child's failure can wait for the Completer again", async () => {

@@ -1,6 +1,6 @@
 // Makes and drops one kind of object thousands of times, with no help for the collector, and says whether memory and
 // threads have stayed flat. The argument names the kind.
-const { setImmediate } = require('node:timers/promises');
+const { setImmediate, setTimeout } = require('node:timers/promises');
 const api = require('green-arena');
 const { countThreads } = require('../support/threads');
 
@@ -60,8 +60,9 @@ async function main() {
     await setImmediate();
   }
   const mebibytes = (process.resourceUsage().maxRSS * 1024 - before.rss) / 2 ** 20;
-  const threads = countThreads() - before.threads;
-  console.log(mebibytes < MOST_MIB && threads < MOST_THREADS ? 'flat' : { mebibytes, threads });
+  // Another thread ends them. If they stay, this never ends.
+  while (countThreads() - before.threads > MOST_THREADS) await setTimeout(1);
+  console.log(mebibytes < MOST_MIB ? 'flat' : mebibytes);
 }
 
 if (isMain()) void main();

@@ -18,7 +18,7 @@ const descend = task(module, () => wait(spawn(descend)));
 function withThreads(count, scenario) {
   const uid = 100_000 + process.pid;
   const command = `ulimit -u ${count} && exec "$0" "$1" "$2"`;
-  execFileSync('bash', ['-c', command, process.execPath, __filename, scenario], { stdio: 'inherit', uid, gid: uid });
+  execFileSync('bash', ['--norc', '-c', command, process.execPath, __filename, scenario], { stdio: 'inherit', uid, gid: uid });
 }
 
 const nameOfError = (call) => {
