@@ -49,6 +49,22 @@ describe.each(['stream', 'logger', 'gzip', 'late hook'])('no row that tasks have
   );
 });
 
+test('what beforeExit has started through the library finishes too', () =>
+  withFolder({}, async (folder) => {
+    expect((await run(folder, ['shutdown'], 'hook that sleeps')).stdout).toBe('2000\n');
+  }));
+
+test('shutdown ends although each lane has an interval that starts tasks', async () => {
+  const files = {
+    'work.js': `const { isMain, spawn, task } = require('green-arena');
+      const flush = (exports.flush = task(module, () => {}));
+      if (!isMain()) setInterval(() => spawn(flush), 300);`,
+    'main.js': `const { shutdown, spawn } = require('green-arena');
+      spawn(require('./work').flush).then(() => shutdown()).then(() => console.log('ended'));`,
+  };
+  expect(await runProject(files, ['main.js'])).toMatchObject({ code: 0, stdout: 'ended\n' });
+});
+
 test.each(['timer', 'child process', 'stream'])('a lane with a live %s ends only after it', async (what) => {
   for (const recycles of ['', 'yes']) expect((await runAlone('outlive idleness', what, recycles)).stdout).toBe('1\n');
 });
@@ -61,7 +77,7 @@ test.each(['shutdown', 'force'])('the children of a lane and of its Workers leav
   expect((await runAlone('zombies', how)).stdout).toBe('reaped\n');
 });
 
-test('a lane that is stuck on a full stdout holds up neither stderr nor process.exit()', async () => {
+test('lanes that are stuck on a full stdout hold up neither stderr nor process.exit()', async () => {
   const child = startProcess(process.execPath, [program, 'full stdout']);
   child.stdout.pause();
   expect(await Promise.all([once(child, 'exit'), text(child.stderr)])).toEqual([[5, null], 'heard\n']);
@@ -75,6 +91,13 @@ describe('process.env', () => {
       else delete process.env.REGION;
       expect(wait(times(4, () => spawn(tasks.variable, 'REGION')))).toEqual(times(4, () => value));
     }
+  });
+
+  test('is that of a program which has replaced it before loading the library', async () => {
+    const main = `process.env = { ...process.env, REGION: 'east' };
+      const { spawn, wait } = require('green-arena');
+      console.log(wait(spawn(require(${JSON.stringify(require.resolve('./tasks/program'))}).variable, 'REGION')));`;
+    expect(await runProject({ 'main.js': main }, ['main.js'])).toEqual(printed('east\n'));
   });
 
   test('is that of a program, whether it changes the object or replaces it, also for child processes', async () => {
@@ -91,11 +114,15 @@ describe('process.env', () => {
 });
 
 describe.each(['stdout', 'stderr'])('where the program has replaced %s.write', (name) => {
-  test.each(['await', 'wait'])("a task's output goes through that, in order and before its result: %s", async (way) => {
-    const main = `const { spawn, wait } = require('green-arena');
+  test.each([
+    'spawn(print, ...args)',
+    'wait(spawn(print, ...args))',
+    'new Arena({ maxConcurrency: 1 }).execute(() => wait(spawn(print, ...args)))',
+  ])("a task's output goes through that, in order and before its result: %s", async (call) => {
+    const main = `const { Arena, spawn, wait } = require('green-arena');
       const { print } = require(${JSON.stringify(require.resolve('./tasks/program'))});
       (async () => {
-        const run = (...args) => ${way === 'wait' ? 'wait' : ''}(spawn(print, '${name}', ...args));
+        const run = (chunks, args = ['${name}', chunks]) => ${call};
         const seen = [];
         await run(['direct ']);
         process.${name}.write = (chunk) => seen.push(chunk);

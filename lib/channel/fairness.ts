@@ -1,6 +1,6 @@
 // A `for await` over values that are all there runs on microtasks alone, and the event loop would never turn.
 import { performance } from 'node:perf_hooks';
-import { setImmediate } from 'node:timers';
+import { setImmediate } from '../host/timers';
 import { native } from '../native/connection';
 import { setStarter } from '../native/fields';
 import { starterHandle } from '../running/running';

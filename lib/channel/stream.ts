@@ -97,12 +97,14 @@ class Stream<Y> implements Iterable<Y>, AsyncIterable<Y> {
       yield* this.#channel;
       wait(this.#producer);
     } finally {
+      const endCleanUp = currentRunning()?.beginCleanUp();
       this.#stop();
       try {
         wait(this.#producer);
       } catch {
         // It has been thrown above, or comes after the last value that the loop wanted.
       }
+      endCleanUp?.();
     }
   }
 
@@ -111,9 +113,11 @@ class Stream<Y> implements Iterable<Y>, AsyncIterable<Y> {
     this.#begin();
     const values = this.#channel[Symbol.asyncIterator]();
     const leave = async (): Promise<IteratorResult<Y>> => {
+      const endCleanUp = currentRunning()?.beginCleanUp();
       this.#stop();
       await values.return?.();
       await this.#ending().catch(() => undefined);
+      endCleanUp?.();
       return { done: true, value: undefined };
     };
     const next = async (): Promise<IteratorResult<Y>> => {

@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers';
+import { setImmediate } from '../host/timers';
 import { NO_HANDLE, type Handle } from '../native/addon';
 import { native } from '../native/connection';
 import { lastId, setStarter, setTarget } from '../native/fields';

@@ -1,6 +1,6 @@
 // When a lane makes way for a new one.
 import { createRequire } from 'node:module';
-import { setTimeout } from 'node:timers';
+import { setTimeout } from '../host/timers';
 import { hasFailedToLoad } from '../loading/modules';
 import { Notice, board } from '../native/board';
 import { native } from '../native/connection';

@@ -1,6 +1,7 @@
 // A lane shares the process's variables, and follows the program where that has put another object in `process.env`.
 import { Notice, board } from '../native/board';
 import { native } from '../native/connection';
+import { seat } from '../native/seat';
 
 const real = process.env;
 /** Always the same object, since modules keep it. */
@@ -16,5 +17,5 @@ function update(): void {
 
 /** Before each task. Taking that from its queue has ordered this read. */
 export function followVariables(): void {
-  if (board[Notice.Environment] !== changesSeen) update();
+  if (board[Notice.Environment] !== changesSeen && seat) update();
 }

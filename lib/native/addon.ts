@@ -95,8 +95,6 @@ interface ClientCalls {
   /** A number that no thread has had yet. */
   newId(): number;
   awaitsObserver(failure: Handle): boolean;
-  /** It was given nothing through which it could wait for a task other than its descendants. */
-  isSelfSufficient(task: Handle): boolean;
   /** A future that is fulfilled once a child has failed unobserved, or the task is cancelled or ends. */
   watchChildren(running: Handle): Handle;
   hasFailedChild(running: Handle): boolean;

@@ -5,6 +5,7 @@ import { AbortError } from '../errors/classes';
 import { State, type NativeFuture } from '../future/future';
 import { NO_HANDLE } from '../native/addon';
 import { Destination, TaskFlag } from '../native/protocol';
+import { currentRunning } from '../running/running';
 import { defaultSlots } from '../runtime/runtime';
 import { startTask } from '../task/spawn';
 import { TaskDefinition, definitionOf, type Task } from '../task/task';
@@ -56,7 +57,10 @@ class Window {
   open(signal: AbortSignal | undefined): AsyncGenerator {
     const results = this.results(signal);
     const end = results.return.bind(results);
-    results.return = (value: unknown) => (this.hasBegun ? end(value) : this.close().then(() => end(value)));
+    results.return = (value: unknown) => {
+      const endCleanUp = currentRunning()?.beginCleanUp();
+      return (this.hasBegun ? end(value) : this.close().then(() => end(value))).finally(endCleanUp);
+    };
     return results;
   }
 

@@ -1,6 +1,6 @@
 // A child's unobserved failure ends its parent's waits, which might otherwise be waiting for that child for ever.
 // The addon does this for channels and turns, which have to be withdrawn in the same step. This is for the rest.
-import { setImmediate } from 'node:timers';
+import { setImmediate } from '../host/timers';
 import { NO_HANDLE } from '../native/addon';
 import { native } from '../native/connection';
 import { collectResults, expectResult } from '../results/results';

@@ -162,6 +162,13 @@ export class Running {
     goingOn.add(this);
   }
 
+  /** For a clean-up that an exception may be passing through, whose waits do not count. Returns what ends it. */
+  beginCleanUp(): () => void {
+    const callbacks = this.knownDetails?.onGoingOn;
+    if (callbacks) this.details.onGoingOn = undefined;
+    return () => callbacks?.forEach((callback) => this.whenGoingOn(callback));
+  }
+
   /** The task waits, starts another or makes a request. */
   goOn(): void {
     const callbacks = this.knownDetails?.onGoingOn;

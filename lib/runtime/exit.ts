@@ -1,5 +1,5 @@
 // Lanes end in the owner's `exit` event, so that its own listeners can still use them and what they hold.
-import { setImmediate } from 'node:timers';
+import { setImmediate } from '../host/timers';
 import { native } from '../native/connection';
 import { printLanesOutput } from './program';
 

@@ -1,11 +1,21 @@
 // The owner's side of letting lanes see the program as it is now: its variables, and where its output goes.
-import { isSandboxed } from '../host/test-runner';
 import { LOOKED, Notice, Route, board } from '../native/board';
 import { native } from '../native/connection';
 import { afterEachDelivery } from '../results/results';
 
-/** Lanes share these. jest gives a test a copy, and any program may assign another object. */
-const realVariables = isSandboxed ? undefined : process.env;
+/** jest gives a test a copy, and any program may assign another object. Only the real one refuses a symbol. */
+function areReal(variables: object): boolean {
+  try {
+    Reflect.set(variables, 'GREEN_ARENA_PROBE', Symbol());
+  } catch {
+    return true;
+  }
+  Reflect.deleteProperty(variables, 'GREEN_ARENA_PROBE');
+  return false;
+}
+
+/** Lanes share these. */
+const realVariables = areReal(process.env) ? process.env : undefined;
 let published: NodeJS.ProcessEnv | undefined;
 let publishedCount = 0;
 
@@ -32,11 +42,21 @@ const seen: Record<'env' | 'stdout' | 'stderr', unknown> = { env: undefined, std
 const isReplaced = (stream: { write: unknown }): boolean =>
   stream.write !== (Object.getPrototypeOf(stream) as typeof stream).write;
 
+function print(route: Route, bytes: Buffer): void {
+  if (route === Route.Parent) process.send?.(JSON.parse(bytes.toString()));
+  else (route & Route.Stdout ? process.stdout : process.stderr).write(route & Route.AsText ? bytes.toString() : bytes);
+}
+
 export function printLanesOutput(): void {
   for (const { route, bytes } of native.takePrintout()) {
-    if (route === Route.Parent) process.send?.(JSON.parse(bytes.toString()));
-    else
-      (route & Route.Stdout ? process.stdout : process.stderr).write(route & Route.AsText ? bytes.toString() : bytes);
+    try {
+      print(route, bytes);
+    } catch (error) {
+      // It is the program's own replacement that has thrown, and the rest must not be lost for that.
+      queueMicrotask(() => {
+        throw error;
+      });
+    }
   }
 }
 

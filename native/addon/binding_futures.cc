@@ -77,8 +77,6 @@ void Binding::exportFutures(Napi::Object exports) {
     auto& failure = held<Future>(info[0]);
     if (failure.isOrphan()) runtime_->failures().report(failure);
   });
-  exportCall(exports, "isSelfSufficient",
-             [this](Arguments info) { return boolean(info, held<Task>(info[0]).isSelfSufficient()); });
   exportCall(exports, "watchChildren", [this](Arguments info) {
     Task& task = client_.running(toInt(info[0]));
     const Ref<Request> watcher = makeRef<ChildWatcher>();

@@ -20,8 +20,9 @@ int planThreads(int workers) {
   if (!left) return kMostLanes;
   // The least is one lane, and a green thread for it.
   if (*left < kKeptFree + kLeastWorkers + 2) return 0;
-  const int rest = *left - kKeptFree - fixWorkers(std::max((*left - kKeptFree) / kShareOfOneTbb, kLeastWorkers));
-  return *left == enough ? kMostLanes : rest - std::min(workers + 1, rest / 2);
+  const int share = std::max((*left - kKeptFree) / kShareOfOneTbb, kLeastWorkers);
+  const int rest = *left - kKeptFree - fixWorkers(share, *left < enough);
+  return rest - std::min(workers + 1, rest / 2);
 }
 
 }  // namespace

@@ -9,15 +9,15 @@
 #include <array>
 #include <cerrno>
 #include <climits>
+#include <mutex>
 
 #include "core/durations.h"
-#include "core/lock.h"
 
 namespace ga {
 namespace {
 
 struct Outlet {
-  Mutex* mutex;
+  std::timed_mutex* mutex;
   /// A write could wait for a reader in the kernel, where nothing would end it.
   bool mayHang;
 };
@@ -25,7 +25,7 @@ struct Outlet {
 /// Standard output and error have one lock if they lead to the same place.
 Outlet outletOf(int descriptor) {
   // Never destroyed: threads may outlive static destructors.
-  static auto* const mutexes = new std::array<Mutex, 2>;
+  static auto* const mutexes = new std::array<std::timed_mutex, 2>;
   struct stat own{};
   struct stat output{};
   fstat(descriptor, &own);
@@ -38,7 +38,11 @@ Outlet outletOf(int descriptor) {
 
 int writeWhole(int descriptor, std::span<const std::byte> bytes, const std::function<bool()>& givesUp) {
   const auto [mutex, mayHang] = outletOf(descriptor);
-  const Guard guard(*mutex);
+  // Node stops one thread at a time, and may begin with one that waits here.
+  std::unique_lock turn(*mutex, std::try_to_lock);
+  while (!turn && !turn.try_lock_until(std::chrono::system_clock::now() + kTerminationCheck)) {
+    if (givesUp()) return 0;
+  }
   for (bool needsRoom = mayHang; !bytes.empty();) {
     pollfd room{descriptor, POLLOUT, 0};
     while (needsRoom && poll(&room, 1, 0) == 0) {

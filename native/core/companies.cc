@@ -94,11 +94,9 @@ size_t Companies::countUnserved(Company& company, int wantedHosts) {
   const Time now = Clock::now();
   const size_t size = company.queue.size();
   if (size < std::exchange(company.sizeAtLastLook_, size)) company.movedAt_ = now;
-  if (now - company.movedAt_ >= kPatienceInBatch) company.hostsForBatch_ = company.hosts_.size() + 1;
-  return company.hosts_.size() < company.hostsForBatch_ &&
-                 (wantedHosts > 0 || now - company.movedAt_ >= kPatienceInBatch)
-             ? 1
-             : 0;
+  const bool isStalled = now - company.movedAt_ >= kPatienceInBatch;
+  if (isStalled) company.hostsForBatch_ = company.hosts_.size() + 1;
+  return company.hosts_.size() < company.hostsForBatch_ && (wantedHosts > 0 || isStalled) ? 1 : 0;
 }
 
 void Companies::callAll() {

@@ -21,8 +21,7 @@ std::thread tryThread(Body body) {
   }
 }
 
-/// How many more threads the process can have, if a limit is low enough to matter. Other processes share that limit,
-/// so it finds out by starting them, up to `enough`.
+/// How many more threads the process can have, if a limit is low enough to matter. It may stop counting at `enough`.
 std::optional<int> countThreadsLeft(int enough);
 
 }  // namespace ga

@@ -6,6 +6,9 @@
 
 namespace ga {
 
+Ending::Ending(Runtime& runtime, Seat& seat, Client& client)
+    : runtime_(runtime), seat_(seat), client_(client), isLate_(runtime.owner().hasDismissedLanes()) {}
+
 Time Ending::deadline() const {
   return std::min(since_ + kLongestEnding, hasteSince_ == kNever ? kNever : hasteSince_ + kHastyEnding);
 }
@@ -13,8 +16,9 @@ Time Ending::deadline() const {
 Duration Ending::patience(Cause cause) const {
   if (hasteSince_ != kNever) return Duration::zero();
   if (wasDry_) return kLongestEnding;  // All that is left has been started by beforeExit.
-  if (cause == Cause::Faulted && !hasEmitted_) return Duration::zero();
-  return cause == Cause::Worn ? kWornPatience : kEndingPatience;
+  if (!hasEmitted_ && (cause == Cause::Faulted || (isLate_ && runtime_.owner().hasDismissedLanes())))
+    return Duration::zero();
+  return cause == Cause::Worn && !runtime_.pool().isShort() ? kWornPatience : kEndingPatience;
 }
 
 Duration Ending::advance(Cause cause) {
@@ -48,22 +52,26 @@ Duration Ending::timeToSettle(Cause cause, Time now) {
     lastLook_ = kNever;
     return kLongestEnding;
   }
-  const bool expectsResults = client_.handles().keepingAlive() > 0;
-  if (!expectsResults && !hasLiveHandles()) return Duration::zero();
+  if (!expectsResults() && !hasLiveHandles()) return Duration::zero();
   const Duration left = patience(cause) - lingered_;
   const bool isTimerDue = timeoutMs >= 0 && timeoutMs * 1ms <= left;
-  if (wasDry_ || expectsResults || isTimerDue || thread().hasChildProcess()) return left;
+  if (wasDry_ || expectsResults() || isTimerDue || thread().hasChildProcess()) return left;
   return std::min(left, lastEvent_ + kEndingQuiet - now);
 }
 
 /// False if there is nothing more to wait for.
 bool Ending::emitBeforeExit(Time now) {
-  const bool isDry = !thread().expectsEvents();
-  if (std::exchange(hasEmitted_, true) && !(wasDry_ && isDry)) return false;
-  wasDry_ = isDry;
+  if (std::exchange(hasEmitted_, true) && !(wasDry_ && isDry())) return false;
+  wasDry_ = isDry();
   lingered_ = {};
   lastEvent_ = now;
-  return thread().emitBeforeExit() && thread().expectsEvents();
+  return thread().emitBeforeExit() && !isDry();
+}
+
+void Ending::callOff() {
+  stopWatching();
+  since_ = hasteSince_ = lastLook_ = kNever;
+  lingered_ = {};
 }
 
 void Ending::stopWatching() { runtime_.timers().cancel(watchdog_); }

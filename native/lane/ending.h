@@ -19,7 +19,7 @@ class Ending {
  public:
   enum class Cause : uint8_t { Unneeded, Worn, Faulted, Abandoning };
 
-  Ending(Runtime& runtime, Seat& seat, Client& client) : runtime_(runtime), seat_(seat), client_(client) {}
+  Ending(Runtime& runtime, Seat& seat, Client& client);
 
   /// Counts the streams that the lane has moved to another thread and still feeds, which its event loop does not show.
   void countStreams(int change) { streams_ += change; }
@@ -29,6 +29,9 @@ class Ending {
   bool hasBegun() const { return since_ != kNever; }
   /// At each turn of the event loop, from the first on which the lane is to end. Returns how long it may sleep.
   Duration advance(Cause cause);
+  /// Until beforeExit has come, the lane may yet go on.
+  bool mayBeCalledOff() const { return !hasEmitted_; }
+  void callOff();
   void hurry() {
     if (hasBegun()) hasteSince_ = std::min(hasteSince_, Clock::now());
   }
@@ -39,6 +42,9 @@ class Ending {
 
  private:
   ScriptThread& thread() const { return client_.blocking().thread(); }
+  /// Of the library's, which the event loop does not show.
+  bool expectsResults() const { return client_.handles().keepingAlive() > 0 || seat_.address.inbox.hasMail(); }
+  bool isDry() const { return !thread().expectsEvents() && !expectsResults(); }
   Time deadline() const;
   Duration patience(Cause cause) const;
   Duration timeToSettle(Cause cause, Time now);
@@ -47,6 +53,9 @@ class Ending {
   Runtime& runtime_;
   Seat& seat_;
   Client& client_;
+  /// It has started for what the timer of an ending lane has spawned. If it waited for its own timers in turn, a
+  /// shutdown would never end.
+  const bool isLate_;
   int streams_ = 0;
   Time since_ = kNever;
   Time hasteSince_ = kNever;

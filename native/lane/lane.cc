@@ -247,7 +247,12 @@ void Lane::print(Printout::Piece piece) {
   Owner& owner = runtime_.owner();
   owner.printout().add(std::move(piece));
   owner.address().inbox.alert();
-  if (owner.printout().isFull()) blocking_.until([&] { return !owner.printout().isFull(); });
+  if (!owner.printout().isFull()) return;
+  // The owner may need this very slot to get back to its JavaScript, from a wait inside `execute`.
+  blocking_.parkSlot();
+  blocking_.until([&] { return !owner.printout().isFull(); });
+  blocking_.resumeSlot();
+  blocking_.awaitSlot();
 }
 
 void Lane::setOnLongTask(bool onLongTask) {

@@ -40,6 +40,7 @@ bool Lane::turn() {
 void Lane::watchRetirement() {
   if (!retirement_.isWatchful()) return;
   retirement_.onTurn();
+  if (ending_.mayBeCalledOff() && retirement_.tryRecover()) ending_.callOff();
   if (running_.empty()) onEmptied();
 }
 

@@ -67,12 +67,15 @@ void Retirement::onTurn() {
   if (hasOnlyStandIns && client_.handles().expected() == 0 && !client_.blocking().thread().expectsEvents()) {
     for (const Handle handle : std::exchange(standIns_, {})) running_.remove(handle).task->end({});
   }
-  if (stage_ == Stage::Abandoning && abandoned_ == 0 && isSingleLane()) {
-    stage_ = Stage::None;
-    lastTurn_ = kNever;
-  }
   if (abandoned_ > 0 && !standIns_.empty() && countLive() == standIns_.size())
     halt("it was stopped by force, with a task that went on after its end");
+}
+
+bool Retirement::tryRecover() {
+  if (stage_ != Stage::Abandoning || abandoned_ > 0 || !isSingleLane()) return false;
+  stage_ = Stage::None;
+  lastTurn_ = kNever;
+  return true;
 }
 
 /// The time without a slot is not that of a task which keeps the event loop from turning.

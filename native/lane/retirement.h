@@ -55,6 +55,8 @@ class Retirement {
 
   /// At a turn of the event loop.
   [[gnu::noinline]] void onTurn();
+  /// An arena's single lane goes on, with its state, if the tasks that it has abandoned have ended after all.
+  bool tryRecover();
   void onSlept(Duration time);
   /// Looks for forced tasks, anywhere in the lane's code.
   [[gnu::noinline]] void attend();

@@ -33,6 +33,8 @@ class Owner final : public Client {
   /// Any thread: a shutdown has timed out.
   bool isAborting() const { return aborting_.load(); }
   bool hasOnlyLanesLeft() const { return onlyLanesLeft_.load(); }
+  /// Any thread: this shutdown has already had no task left, if perhaps only for a moment.
+  bool hasDismissedLanes() const { return hasDismissedLanes_.load(); }
   void noteAborted(Task& task);
 
   /// The process is exiting, by itself or `inHaste`, and the lanes are to end.
@@ -100,6 +102,7 @@ class Owner final : public Client {
   Timers::Key timer_;
   std::atomic<bool> aborting_{false};
   std::atomic<bool> onlyLanesLeft_{false};
+  std::atomic<bool> hasDismissedLanes_{false};
   Mutex abortedMutex_;
   /// The tasks that had to be stopped, and the names of some.
   std::set<uint64_t> aborted_ GA_GUARDED_BY(abortedMutex_);

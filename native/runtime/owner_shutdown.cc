@@ -15,6 +15,7 @@ void Owner::shutDown(Ref<Future> future, std::optional<Duration> timeout) {
 void Owner::advanceShutdown() {
   const bool hasTasks = watchTasks(true);
   onlyLanesLeft_.store(!hasTasks);
+  if (!hasTasks) hasDismissedLanes_.store(true);
   if (runtime_.pool().dismissLanes(!hasTasks)) {
     endShutdown();
     return;
@@ -71,6 +72,7 @@ void Owner::endShutdown() {
 void Owner::reportShutdown() {
   runtime_.timers().cancel(timer_);
   deadline_ = kNever;
+  hasDismissedLanes_.store(false);
   Result result;
   {
     const Guard guard(abortedMutex_);

@@ -70,7 +70,7 @@ class Runtime {
   Function& yieldMarker(bool async) { return async ? asyncYield_ : synchronousYield_; }
   Libraries& libraries() { return libraries_; }
 
-  /// The process is about to terminate the lanes, so blocked threads should watch for that closely.
+  /// The process is about to terminate the lanes.
   bool isExiting() { return pool_.supply().isExiting.load(); }
 
  private:

@@ -52,14 +52,14 @@ class WorkerLimit {
     raiseTo(workers);
   }
 
-  int fix(int workers) {
+  int fix(int workers, bool scarce) {
     const Guard guard(mutex_);
-    if (isFixed_) return 0;
-    isFixed_ = true;
-    limit_ = static_cast<int>(std::bit_floor(static_cast<unsigned>(workers)));
+    if (most_ < kMostSlots) return 0;
+    most_ = static_cast<int>(std::bit_floor(static_cast<unsigned>(workers)));
+    limit_ = scarce ? most_ : std::min(limit_, most_);
     control_ = std::make_unique<tbb::global_control>(kParallelism, limit_ + 1);
-    startWorkers(limit_);
-    return limit_;
+    if (scarce) startWorkers(limit_);
+    return most_;
   }
 
  private:
@@ -73,8 +73,8 @@ class WorkerLimit {
 
   /// A power of two, as the usher's spare arenas are: oneTBB warns of an arena that is larger than the limit.
   void raiseTo(int least) GA_REQUIRES(mutex_) {
-    if (isFixed_ || std::min(least, kMostSlots) <= limit_) return;
-    limit_ = std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(least))), kMostSlots);
+    if (std::min(least, most_) <= limit_) return;
+    limit_ = std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(least))), most_);
     control_ = std::make_unique<tbb::global_control>(kParallelism, limit_ + 1);
   }
 
@@ -83,7 +83,7 @@ class WorkerLimit {
   tbb::task_arena anchor_{1};
   Mutex mutex_;
   int reserved_ GA_GUARDED_BY(mutex_) = 0;
-  bool isFixed_ GA_GUARDED_BY(mutex_) = false;
+  int most_ GA_GUARDED_BY(mutex_) = kMostSlots;
   int limit_ GA_GUARDED_BY(mutex_) = 0;
   std::unique_ptr<tbb::global_control> control_ GA_GUARDED_BY(mutex_);
 };
@@ -92,7 +92,7 @@ class WorkerLimit {
 
 void allowWorkers(int count) { WorkerLimit::instance().allow(count); }
 
-int fixWorkers(int most) { return WorkerLimit::instance().fix(most); }
+int fixWorkers(int most, bool scarce) { return WorkerLimit::instance().fix(most, scarce); }
 
 void reserveWorkers(int change) { WorkerLimit::instance().reserve(change); }
 

@@ -14,8 +14,8 @@ void allowWorkers(int count);
 /// For an arena's slots, from before its first carrier is launched until its last has ended.
 void reserveWorkers(int change);
 
-/// For a process that is short of threads: oneTBB ends it if a worker cannot start. So this starts up to `most` now,
-/// and allows no more. Only the first call counts. Returns how many it has started.
-int fixWorkers(int most);
+/// For a process that is short of threads: oneTBB ends it if a worker cannot start. So this allows up to `most`,
+/// and if threads are `scarce` starts them now. Only the first call counts. Returns how many it allows.
+int fixWorkers(int most, bool scarce);
 
 }  // namespace ga

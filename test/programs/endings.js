@@ -5,7 +5,7 @@ const { appendFile, stat } = require('node:fs/promises');
 const { createServer } = require('node:net');
 const { setTimeout: pause } = require('node:timers/promises');
 const { createGzip, gunzipSync } = require('node:zlib');
-const { Arena, init, isMain, shutdown, spawn, stats, task, transfer, wait } = require('green-arena');
+const { Arena, init, isMain, shutdown, sleep, spawn, stats, task, transfer, wait } = require('green-arena');
 const { reaches, sharedInts, times } = require('../support/schedulers');
 const { commit } = require('../tasks/faulty');
 
@@ -26,6 +26,10 @@ const SINKS = {
   },
   'late hook'(rows = []) {
     process.once('beforeExit', () => void pause(150).then(() => appendFile('rows', rows.join(''))));
+    return (n) => rows.push(`${n}\n`);
+  },
+  'hook that sleeps'(rows = []) {
+    process.once('beforeExit', () => void sleep(20).then(() => appendFile('rows', rows.join(''))));
     return (n) => rows.push(`${n}\n`);
   },
 };
@@ -169,8 +173,9 @@ const scenarios = {
   },
   async 'full stdout'() {
     const begun = sharedInts();
-    void spawn(flood, begun);
-    await reaches(begun);
+    init({ workers: 4 });
+    times(3, () => spawn(flood, begun));
+    await reaches(begun, 3);
     await spawn(complain);
     process.exit(5);
   },

@@ -1,5 +1,16 @@
 const { setImmediate } = require('node:timers/promises');
-const { Arena, Channel, Completer, TaskGroup, sleep, spawn, task, wait } = require('green-arena');
+const {
+  Arena,
+  Channel,
+  Completer,
+  TaskGroup,
+  parallelStream,
+  sleep,
+  spawn,
+  stream,
+  task,
+  wait,
+} = require('green-arena');
 
 /** What `using turn = …` comes to. */
 function using(turn, body) {
@@ -10,8 +21,8 @@ function using(turn, body) {
   }
 }
 
-function halfWrite(turn) {
-  turn.value.from -= 10;
+function halfWrite(turn, amount = 10) {
+  turn.value.from -= amount;
   throw new Error('half way');
 }
 
@@ -29,7 +40,21 @@ exports.halfWriters = {
       log.close();
     }
   }),
+  'in a loop over a stream': task(module, (accounts) => {
+    for (const amount of stream(endlessly)) using(wait(accounts.write()), (turn) => halfWrite(turn, amount));
+  }),
+  'in an async loop over a stream': task(module, async (accounts) => {
+    for await (const amount of stream(endlessly)) using(await accounts.write(), (turn) => halfWrite(turn, amount));
+  }),
+  'in a loop over a parallel stream': task(module, async (accounts) => {
+    for await (const amount of parallelStream(endlessly.fn(), same))
+      using(await accounts.write(), (turn) => halfWrite(turn, amount));
+  }),
 };
+const endlessly = task(module, function* () {
+  for (;;) yield 1;
+});
+const same = task(module, (item) => item);
 const writeGiven = task(module, (turn) => using(turn, halfWrite));
 
 exports.writeThenWait = task(module, (value, gate) => {
