@@ -1,5 +1,17 @@
 // An operation takes effect whole or not at all, and no wait outlasts the failure of what it was waiting for.
-const { AsyncValue, Channel, Completer, DebugScheduler, select, shutdown, sleep, spawn, transfer, wait } = require('green-arena');
+const {
+  AsyncValue,
+  Channel,
+  Completer,
+  DebugScheduler,
+  select,
+  shutdown,
+  sleep,
+  spawn,
+  transfer,
+  wait,
+} = require('green-arena');
+const { runProject } = require('./support/programs');
 const { describeSchedulers, reaches, sharedInts } = require('./support/schedulers');
 const { add, fail } = require('./tasks/basic');
 const tasks = require('./tasks/half-done');
@@ -124,4 +136,14 @@ test.each([
   const values = new Channel(1);
   await values.send(1);
   expect(await read(values)).toBe(true);
+});
+
+test('for await over a channel goes on under mocked timers', async () => {
+  const main = `const { Channel } = require('green-arena');
+    require('node:test').mock.timers.enable();
+    const values = new Channel(1);
+    values.send(7);
+    values.close();
+    (async () => { for await (const value of values) process.stderr.write(String(value)); })();`;
+  expect((await runProject({ 'main.js': main }, ['--no-warnings', 'main.js'])).stderr).toBe('7');
 });

@@ -1,3 +1,6 @@
+const { execFileSync } = require('node:child_process');
+const { writeFile } = require('node:fs/promises');
+const { join } = require('node:path');
 const { setTimeout } = require('node:timers/promises');
 const {
   Arena,
@@ -5,6 +8,7 @@ const {
   DeadlockError,
   LaneLostError,
   LimitError,
+  importTask,
   init,
   partial,
   shutdown,
@@ -12,6 +16,7 @@ const {
   stats,
   wait,
 } = require('green-arena');
+const { withFolder } = require('./support/programs');
 const { reaches, sharedInts, times } = require('./support/schedulers');
 const { add, awaitFor, echoLater, fib, gather, meet, waitFor, whichThread } = require('./tasks/basic');
 const { loop, pendingUntil } = require('./tasks/endless');
@@ -250,6 +255,23 @@ describe('a stateful lane that abandons a task', () => {
     await arena.initialize();
     expect(await arena.enqueue(tasks.readLog)).toBeUndefined();
   });
+
+  test('is not ended later if it has begun to end, and the abandoned code has ended first', () =>
+    withFolder({}, async (folder) => {
+      const [arena, pipe, begun, end] = [new Arena({ lanes: 1 }), join(folder, 'pipe'), sharedInts(), new Completer()];
+      execFileSync('mkfifo', [pipe]);
+      await arena.enqueue(tasks.append, 'kept');
+      const late = arena.enqueue(tasks.readPipe.with({ grace: 0 }), pipe, begun);
+      const neighbour = arena.enqueue(pendingUntil, end, begun, 0);
+      await reaches(begun, 2);
+      await abandon(late);
+      end.resolve();
+      await neighbour;
+      await writeFile(pipe, 'go');
+      // Longer than a lane that is ending may take.
+      await arena.enqueue(importTask(module, 'node:timers/promises', 'setTimeout'), 2000);
+      expect(await arena.enqueue(tasks.readLog)).toEqual(['kept']);
+    }));
 
   test('keeps its state if it serves on, and the abandoned code has ended', async () => {
     const [arena, gate, begun, end] = [new Arena({ lanes: 1 }), sharedInts(), sharedInts(), new Completer()];

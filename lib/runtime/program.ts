@@ -1,9 +1,10 @@
 // The owner's side of letting lanes see the program as it is now: its variables, and where its output goes.
+import { isSandboxed } from '../host/test-runner';
 import { LOOKED, Notice, Route, board } from '../native/board';
 import { native } from '../native/connection';
 import { afterEachDelivery } from '../results/results';
 
-/** jest gives a test a copy, and any program may assign another object. Only the real one refuses a symbol. */
+/** A program may have assigned a plain object, which unlike the real one takes a symbol. */
 function areReal(variables: object): boolean {
   try {
     Reflect.set(variables, 'GREEN_ARENA_PROBE', Symbol());
@@ -14,8 +15,8 @@ function areReal(variables: object): boolean {
   return false;
 }
 
-/** Lanes share these. */
-const realVariables = areReal(process.env) ? process.env : undefined;
+/** Lanes share these. jest gives a test a copy. */
+const realVariables = !isSandboxed && areReal(process.env) ? process.env : undefined;
 let published: NodeJS.ProcessEnv | undefined;
 let publishedCount = 0;
 

@@ -2,6 +2,7 @@
 // threads have stayed flat. The argument names the kind.
 const { setImmediate, setTimeout } = require('node:timers/promises');
 const api = require('green-arena');
+const { peakMemory } = require('../support/memory');
 const { countThreads } = require('../support/threads');
 
 const { Arena, AsyncValue, Channel, Completer, DebugScheduler, TaskGroup, TaskLocal } = api;
@@ -59,7 +60,7 @@ async function main() {
     await kinds[process.argv[2]]();
     await setImmediate();
   }
-  const mebibytes = (process.resourceUsage().maxRSS * 1024 - before.rss) / 2 ** 20;
+  const mebibytes = (peakMemory() - before.rss) / 2 ** 20;
   // Another thread ends them. If they stay, this never ends.
   while (countThreads() - before.threads > MOST_THREADS) await setTimeout(1);
   console.log(mebibytes < MOST_MIB ? 'flat' : mebibytes);

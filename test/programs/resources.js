@@ -3,6 +3,7 @@ const { execFileSync } = require('node:child_process');
 const { openSync } = require('node:fs');
 const { Worker } = require('node:worker_threads');
 const api = require('green-arena');
+const { peakMemory } = require('../support/memory');
 const { times } = require('../support/schedulers');
 const { add, echo } = require('../tasks/basic');
 
@@ -18,7 +19,11 @@ const descend = task(module, () => wait(spawn(descend)));
 function withThreads(count, scenario) {
   const uid = 100_000 + process.pid;
   const command = `ulimit -u ${count} && exec "$0" "$1" "$2"`;
-  execFileSync('bash', ['--norc', '-c', command, process.execPath, __filename, scenario], { stdio: 'inherit', uid, gid: uid });
+  execFileSync('bash', ['--norc', '-c', command, process.execPath, __filename, scenario], {
+    stdio: 'inherit',
+    uid,
+    gid: uid,
+  });
 }
 
 const nameOfError = (call) => {
@@ -44,7 +49,7 @@ const scenarios = {
   'a value past the limit'() {
     const text = Buffer.alloc(2 ** 24, 'green').toString('latin1');
     const name = nameOfError(() => spawn(echo, Array(200).fill(text)));
-    return `${name} ${process.resourceUsage().maxRSS < 500 * 1024}`;
+    return `${name} ${peakMemory() < 500 * 2 ** 20}`;
   },
   'thirty threads': () => withThreads(30, 'much of everything'),
   async 'much of everything'() {

@@ -1,3 +1,4 @@
+const { readFile } = require('node:fs/promises');
 const { setImmediate, setTimeout } = require('node:timers/promises');
 const { threadId } = require('node:worker_threads');
 const { Arena, TaskLocal, importTask, sleep, spawn, stats, task, wait, yieldNow } = require('green-arena');
@@ -26,6 +27,9 @@ exports.setUpFirstAtGate = task(module, (begun, gate) => {
 const raiseLater = task(module, async (flag) => Atomics.store(flag, 0, await setTimeout(20, 1)));
 exports.setUpByFuture = task(module, (flag) => spawn(raiseLater, flag));
 exports.readFlag = task(module, (flag) => Atomics.load(flag, 0));
+
+/** It has a request in flight until something is written to the pipe. */
+exports.readPipe = task(module, (path, begun) => (Atomics.add(begun, 0, 1), readFile(path)));
 
 exports.helpAfterGate = task(module, (gate, helper) => {
   meet.fn(gate, 2);

@@ -15,6 +15,7 @@ const observe = () => ({
   resolveFilename: Module._resolveFilename,
   dlopen: process.dlopen,
   stdout: process.stdout,
+  stderr: process.stderr,
   exitCode: process.exitCode,
   whatKeepsItAlive: process.getActiveResourcesInfo().join(),
 });
