@@ -17,12 +17,13 @@ class Weight {
   Weight& operator=(const Weight&) = delete;
   ~Weight() { set(0); }
 
-  // Relaxed: the sum only paces collections.
+  // Relaxed: the sum only paces collections and bounds growth.
   void set(size_t bytes) {
     if (bytes == bytes_) return;
     sum_.fetch_add(static_cast<int64_t>(bytes) - static_cast<int64_t>(bytes_), std::memory_order_relaxed);
     bytes_ = bytes;
   }
+  size_t bytes() const { return bytes_; }
   static int64_t sum() { return sum_.load(std::memory_order_relaxed); }
 
  private:
