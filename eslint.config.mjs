@@ -6,7 +6,7 @@ import typescript from 'typescript-eslint';
 /** The folders of lib/, lowest first. Each may import only those before it, so no cycle can form. */
 const LAYERS = [
   ...['errors', 'host', 'loaders', 'native', 'loading', 'codec', 'results', 'running', 'future', 'runtime'],
-  ...['async-value', 'task', 'lane', 'waiting', 'channel', 'arena', 'parallel', 'diagnostics'],
+  ...['async-value', 'task', 'lane', 'waiting', 'channel', 'arena', 'sharing', 'parallel', 'diagnostics'],
 ];
 
 const mailboxWords = {

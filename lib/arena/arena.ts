@@ -1,4 +1,5 @@
 import { ReferenceKind, revivers, toReference, type Reference } from '../codec/references';
+import { wrongType } from '../errors/checks';
 import { DeadlockError, withCode } from '../errors/classes';
 import { NativeFuture, type Future } from '../future/future';
 import { NO_HANDLE, type Handle } from '../native/addon';
@@ -9,12 +10,29 @@ import { currentRunning, starterHandle } from '../running/running';
 import { ensureStarted } from '../runtime/runtime';
 import { Dependencies } from '../task/dependencies';
 import { startTask } from '../task/spawn';
-import type { Args, Task } from '../task/task';
+import { OPTION_CHECKS, type Args, type Task, type TaskDefinition } from '../task/task';
 import { bindableTopology, shapeOf, type ArenaOptions } from './arena-options';
 import { withChores } from './chore';
 import { executeIn, isInside } from './execute';
 import { addObserver, type ArenaObserver } from './observer';
 import { DeferredHandle, type TaskHandle } from './task-handle';
+
+declare module '../task/task' {
+  interface TaskOptions {
+    /** Where it runs, however it is started: by `spawn`, by `stream`, or as the body of a loop or map. */
+    arena?: Arena;
+  }
+}
+
+OPTION_CHECKS.arena = (value, name) => {
+  if (!(value instanceof Arena)) throw wrongType(name, 'an Arena', value);
+};
+
+function allReserved(): Error {
+  const message =
+    'Every slot of this arena is reserved for execute(), so nothing would run an enqueued task. Reserve fewer, or start it inside execute()';
+  return withCode(new Error(message), 'ERR_ARENA_RESERVED');
+}
 
 const wrappers = new Wrappers<Arena>(() => native.sweep());
 const wrap = (handle: Handle): Arena => wrappers.find(handle, () => new Arena());
@@ -32,7 +50,7 @@ export class Arena implements AsyncDisposable {
 
   /** Throws if an option is out of range, or if this machine cannot meet a constraint. */
   constructor(options: ArenaOptions = {}) {
-    this.handle = wrappers.takeReceived() ?? makeArena(options);
+    this.handle = wrappers.takeReceived(this) ?? makeArena(options);
     this.#hasWorkers = native.reservedSlotsOf(this.handle) < Math.max(this.maxConcurrency, 2);
     wrappers.own(this, this.handle);
     wrappers.publish(this, this.handle);
@@ -79,11 +97,9 @@ export class Arena implements AsyncDisposable {
   /** Starts a member that a group has deferred, in this arena. */
   enqueue<R>(handle: TaskHandle<R>): Future<R>;
   enqueue(task: unknown, ...args: unknown[]): Future<unknown> {
-    if (!this.#hasWorkers) {
+    if (!this.#hasWorkers && !(task as Partial<TaskDefinition> | null | undefined)?.options?.arena) {
       new Dependencies(args).giveUp();
-      const message =
-        'Every slot of this arena is reserved for execute(), so nothing would run an enqueued task. Reserve fewer, or start it inside execute()';
-      throw withCode(new Error(message), 'ERR_ARENA_RESERVED');
+      throw allReserved();
     }
     return task instanceof DeferredHandle ? task.run(this.handle) : startTask(task, args, this.handle, NO_HANDLE);
   }
@@ -124,6 +140,12 @@ export class Arena implements AsyncDisposable {
       );
     };
     return future;
+  }
+
+  /** @internal For a task that has this arena among its options. */
+  handleForTask(): Handle {
+    if (!this.#hasWorkers && !isInside(this.handle)) throw allReserved();
+    return this.handle;
   }
 
   /** @internal */

@@ -32,7 +32,7 @@ export class TaskGroup {
   /** Makes an empty group. */
   constructor() {
     setStarter(starterHandle());
-    this.#handle = wrappers.takeReceived() ?? native.makeGroup();
+    this.#handle = wrappers.takeReceived(this) ?? native.makeGroup();
     wrappers.own(this, this.#handle);
   }
 

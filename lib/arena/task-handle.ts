@@ -5,7 +5,8 @@ import type { Handle } from '../native/addon';
 import { native } from '../native/connection';
 import { currentRunning } from '../running/running';
 import { ensureStarted } from '../runtime/runtime';
-import { place, refusal } from '../task/spawn';
+import { destinationOf, place, refusal } from '../task/spawn';
+import type { TaskDefinition } from '../task/task';
 
 /** A member that `group.defer` has added and nothing has started yet. Disposing of it takes it out of the group. */
 export interface TaskHandle<R> extends Disposable {
@@ -45,7 +46,7 @@ export class Deferred {
   schedule(scheduler: Handle, group: Handle): void {
     ensureStarted();
     placeTurns();
-    place(scheduler, group);
+    place(destinationOf(this.future.subject as TaskDefinition, scheduler), group);
     if (this.future.status === State.Pending && !native.schedule(this.future.handle)) {
       throw refusal(this.future.subject.name);
     }

@@ -30,7 +30,7 @@ export class AsyncValue<T> {
 
   /** Starts with a copy of `initial`. */
   constructor(initial: T) {
-    this.#handle = wrappers.takeReceived() ?? makeAsyncValue(initial);
+    this.#handle = wrappers.takeReceived(this) ?? makeAsyncValue(initial);
     wrappers.own(this, this.#handle);
   }
 

@@ -55,7 +55,7 @@ export class Channel<T> implements Iterable<T>, AsyncIterable<T> {
   constructor(capacity = 0) {
     if (capacity !== Infinity) checkCapacity(capacity, 'The capacity of a Channel');
     setStarter(starterHandle());
-    this.handle = wrappers.takeReceived() ?? native.makeChannel(Math.min(capacity, Number.MAX_SAFE_INTEGER));
+    this.handle = wrappers.takeReceived(this) ?? native.makeChannel(Math.min(capacity, Number.MAX_SAFE_INTEGER));
     wrappers.own(this, this.handle);
   }
 

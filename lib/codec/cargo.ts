@@ -1,6 +1,5 @@
 // What travels beside the values of an outgoing message: memory, a parcel, and handles.
 import { types } from 'node:util';
-import { withCode } from '../errors/classes';
 import type { Handle } from '../native/addon';
 import { native } from '../native/connection';
 import { Tag } from './format';
@@ -8,11 +7,6 @@ import { MemoryPlan, isDetached, isOutOfBounds, markedToMove } from './memory';
 import type { Path } from './path';
 import { Parcel, isTransferable } from './platform';
 import type { Writer } from './writer';
-
-export function notShared(where: string): TypeError {
-  const message = `${where} is an array that is not shared, so what a body writes to it would be lost. Pass sharedCopy(array)`;
-  return withCode(new TypeError(message), 'ERR_NOT_SHARED');
-}
 
 export class Cargo {
   /** Of the buffers and views that are not shared. Undefined if there is none. */
@@ -39,13 +33,13 @@ export class Cargo {
     if (isOutOfBounds(view)) {
       throw this.path.refuse("a view that is out of its buffer's bounds", 'Make it again after resizing', depth);
     }
-    this.count(view.buffer, view.byteLength, depth);
+    this.count(view.buffer, view.byteLength);
     plan.addView(view);
   }
 
   addBuffer(buffer: ArrayBufferLike, depth: number): void {
     const plan = this.planFor(buffer, depth);
-    this.count(buffer, buffer.byteLength, depth);
+    this.count(buffer, buffer.byteLength);
     plan.addBuffer(buffer);
   }
 
@@ -57,9 +51,8 @@ export class Cargo {
     return (this.memory ??= new MemoryPlan(this.writer));
   }
 
-  private count(buffer: ArrayBufferLike, bytes: number, depth: number): void {
+  private count(buffer: ArrayBufferLike, bytes: number): void {
     if (types.isSharedArrayBuffer(buffer)) return;
-    if (this.path.subject.needsSharedArrays) throw notShared(this.path.show(depth));
     this.copiedBytes = (this.copiedBytes ?? 0) + bytes;
   }
 

@@ -4,8 +4,6 @@ import { withCode } from '../errors/classes';
 /** Says what a message is, for errors. */
 export interface Subject {
   readonly name: string;
-  /** Its readers write their results into its arrays, so a copy would lose them. */
-  readonly needsSharedArrays?: boolean;
 }
 
 /** A step into what a method returns, such as the keys of a Map. */

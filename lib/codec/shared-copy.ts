@@ -1,4 +1,5 @@
 import { wrongType } from '../errors/checks';
+import { arrayBehind, keepArrayToTopLevel } from '../host/top-level';
 import { native } from '../native/connection';
 import { makeView, typedArrayName, viewName } from './memory';
 
@@ -19,10 +20,11 @@ export type TypedArray =
  * Copies a typed array into memory that all threads see. A view on a SharedArrayBuffer is shared already, and needs no
  * copy.
  */
-export function sharedCopy<T extends TypedArray>(array: T): T {
+export function sharedCopy<T extends TypedArray>(source: T): T {
+  const array = (arrayBehind(source) ?? source) as T;
   if (!typedArrayName(array)) throw wrongType('The argument of sharedCopy()', 'a typed array', array);
   const memory = new SharedArrayBuffer(array.byteLength);
   native.weighShared(memory);
   new Uint8Array(memory).set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength));
-  return makeView(viewName(array), memory, 0, array.length) as T;
+  return keepArrayToTopLevel(makeView(viewName(array), memory, 0, array.length) as T);
 }

@@ -1,5 +1,6 @@
 // Walks a value and writes its primitives, plain objects and arrays. instances.ts has all other objects.
 import { types } from 'node:util';
+import { arrayBehind } from '../host/top-level';
 import { Cargo } from './cargo';
 import { classOf, type Class } from './classes';
 import { Tag } from './format';
@@ -118,9 +119,15 @@ export class ValueWriter {
       this.writer.taggedInt(Tag.Seen, number);
       return;
     }
-    if (isProxy(value)) throw this.path.refuse('a Proxy', 'Send a plain copy of its data', depth);
-    if (Array.isArray(value) && value.constructor === Array) this.array(value, depth);
+    if (isProxy(value)) this.proxy(value, depth);
+    else if (Array.isArray(value) && value.constructor === Array) this.array(value, depth);
     else this.byPrototype(value, Object.getPrototypeOf(value) as object | null, depth);
+  }
+
+  private proxy(value: object, depth: number): void {
+    const array = arrayBehind(value);
+    if (!array) throw this.path.refuse('a Proxy', 'Send a plain copy of its data', depth);
+    this.cargo.addView(array, depth);
   }
 
   private byPrototype(value: object, prototype: object | null, depth: number): void {

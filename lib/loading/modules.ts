@@ -3,6 +3,8 @@ import { createRequire } from 'node:module';
 import { show } from '../errors/checks';
 import { withCode } from '../errors/classes';
 import { importFrom, type Exports } from '../host/import-from';
+import { whileRequiring } from '../host/top-level';
+import { seat } from '../native/seat';
 import { explainAddonFailures } from './addons';
 import { wrap } from './derived';
 import { prepareToLoad } from './loaders';
@@ -89,9 +91,8 @@ function requireOwn(source: TaskFunction): AnyFunction {
   if ('parts' in address) return provided(source, wrap(address.kind, address.parts.map(functionById).map(requireOwn)));
   const { file } = address.module;
   const isLoaded = 'identity' in address && findDeclared(address.module, address.identity);
-  const exports: unknown = isLoaded
-    ? undefined
-    : createRequire(file)('specifier' in address ? address.specifier : file);
+  const load = (): unknown => createRequire(file)('specifier' in address ? address.specifier : file);
+  const exports = isLoaded ? undefined : seat ? whileRequiring(load) : load();
   return provided(source, findFunction(source, address, exports as Exports));
 }
 

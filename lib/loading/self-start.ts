@@ -1,11 +1,8 @@
 // A module that starts one of its own tasks as it loads would do so again on the lane that loads it for that task, and
 // so on through every lane. The first lane refuses.
-import { AsyncLocalStorage } from 'node:async_hooks';
 import { withCode } from '../errors/classes';
+import { modulesBeingLoaded, whileImporting } from '../host/top-level';
 import { functionById, type TaskFunction } from './task-function';
-
-/** Has a store only for the code that the load in progress has set off. */
-let loading: AsyncLocalStorage<string[]> | undefined;
 
 function modulesOf({ address }: TaskFunction): string[] {
   if ('parts' in address)
@@ -16,18 +13,12 @@ function modulesOf({ address }: TaskFunction): string[] {
   return ['specifier' in address ? `${address.specifier} from ${address.module.file}` : address.module.file];
 }
 
-export async function whileLoading<T>(source: TaskFunction, load: (source: TaskFunction) => Promise<T>): Promise<T> {
-  const storage = (loading = new AsyncLocalStorage());
-  try {
-    return await storage.run(modulesOf(source), load, source);
-  } finally {
-    storage.disable();
-    loading = undefined;
-  }
+export function whileLoading<T>(source: TaskFunction, load: (source: TaskFunction) => Promise<T>): Promise<T> {
+  return whileImporting(modulesOf(source), () => load(source));
 }
 
 export function checkIsNotLoading(source: TaskFunction): void {
-  const modules = loading?.getStore();
+  const modules = modulesBeingLoaded();
   const own = modules && !source.isNative && modulesOf(source).find((module) => modules.includes(module));
   if (!own) return;
   const message =

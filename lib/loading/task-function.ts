@@ -130,7 +130,8 @@ const modules = new Map<string, DeclaringModule>();
 /** A thread can have an ES module twice: as `import` gives it, and as a hook has compiled it for `require`. */
 const keyOf = (url: string, isCompiled: boolean | undefined): string => (isCompiled ? `compiled ${url}` : url);
 
-function evaluationOf({ module, instance }: Declaration): DeclaringModule {
+/** The same object for all the declarations of one run of a module's code. */
+export function evaluationOf({ module, instance }: Declaration): DeclaringModule {
   const key = keyOf(module.url, module.isCompiled);
   let declaring = modules.get(key);
   // In a bundle, only some of the calls may be given the real `module`.

@@ -117,7 +117,28 @@ interface ClientCalls {
   countParameters(nativeFunction: number): number;
   /** These give the id of a function of native/runner/loops.h. A type that has no sort gives -1. */
   nativeLoop(name: string, body: number, combine: number | undefined): number;
-  nativeSort(arrayType: string): number;
+  nativeSort(...arrayTypes: string[]): number;
+  /** A copy of the descriptor, which is closed when nothing holds it. Undefined if the process can have no more. */
+  keepOpen(descriptor: number): [Handle, descriptor: number] | undefined;
+
+  /** NO_HANDLE if there is no memory. */
+  makeTable(mostBytes: number): Handle;
+  /** tables.ts has the fields of these. `holdKey` is `getKey`, and gives a box a handle. */
+  hasKey(key: string | number): void;
+  getKey(key: string | number): void;
+  holdKey(key: string | number): void;
+  setKey(key: string | number): void;
+  replaceKey(key: string | number): void;
+  addToKey(key: string | number): void;
+  deleteKey(key: string | number): void;
+  sizeOfTable(table: Handle): number;
+  clearTable(table: Handle): void;
+  /** `runs` are the keys that are text, joined. `next` is -1 at the end. Undefined if there is no memory. */
+  scanTable(table: Handle, from: number): { cells: Float64Array; runs: string[]; next: number } | undefined;
+
+  /** `mark` is that of the thread which makes the value. Without one the caller has to `define` it. */
+  declare(key: string, mark: string): { handle: Handle; mark?: string };
+  define(declared: Handle, outcome: Outcome): void;
 
   makeChannel(capacity: number): Handle;
   /** These leave NO_HANDLE if they are done at once. */

@@ -42,6 +42,7 @@ export const hasFinished = (): boolean => words[Word.Finished] !== NO_HANDLE;
 /** Of what the call has made or begun. */
 export const lastHandle = (): Handle => words[Word.Handle];
 export const lastId = (): number => reals[Real.Id];
+export const lastTaskConnects = (): boolean => words[Word.Connects] !== 0;
 export const lastWake = (): Wake => words[Word.Wake];
 export const lastPace = (): Pace => words[Word.Pace];
 /** The outcome of the case that a select has chosen. */

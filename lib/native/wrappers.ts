@@ -1,3 +1,4 @@
+import { keepToTopLevel } from '../host/top-level';
 import { NO_HANDLE, type Handle } from './addon';
 import { native } from './connection';
 import type { ReferenceKind } from './protocol';
@@ -18,9 +19,10 @@ export class Wrappers<T extends object> {
   constructor(private readonly afterRelease?: () => void) {}
 
   /** For a constructor: the handle to wrap if `find` is calling, instead of making a native object. */
-  takeReceived(): Handle | undefined {
+  takeReceived(wrapper: T): Handle | undefined {
     const received = this.#received;
     this.#received = undefined;
+    if (received === undefined) keepToTopLevel(wrapper);
     return received;
   }
 

@@ -1,10 +1,8 @@
 // Mistakes in a call of a loop that would otherwise give wrong results.
-import { notShared } from '../codec/cargo';
 import { checkOptions, numberThat, wrongType } from '../errors/checks';
 import { withCode } from '../errors/classes';
 import type { AnyFunction } from '../loading/task-function';
 import { native } from '../native/connection';
-import { Bound } from '../task/bound';
 import type { TaskDefinition } from '../task/task';
 
 /** `n` means 0 to n. Without `grain` the range splits itself as threads become free. */
@@ -52,11 +50,4 @@ export function checkTakesRange({ source, leading, name }: TaskDefinition, argum
     `"${name}" takes one index, but the body of a loop is given a range, and so would miss most indexes. ` +
     'Write it as (begin, end, ...args) => { for (let i = begin; i < end; i++) … }';
   throw withCode(new TypeError(message), 'ERR_INVALID_ARG_TYPE');
-}
-
-/** @internal For what `partial` has filled in. */
-export function checkLeadingShared({ leading, name }: TaskDefinition): void {
-  if (leading.some((value) => value instanceof Bound && value.copiesArrays)) {
-    throw notShared(`In the value that partial() gave "${name}", there`);
-  }
 }

@@ -1,9 +1,10 @@
 import type { Channel } from '../channel/channel';
 import type { AnyFunction } from '../loading/task-function';
 import type { TaskDefinition } from '../task/task';
+import type { Text } from './line-batches';
 import type { Pacer } from './pacer';
 
-/** One call of parallelFor, parallelReduce or parallelMap. It is the first value on the loop's shelf. */
+/** One call of a loop or a map. It is the first value on the loop's shelf. */
 export interface Job {
   body: TaskDefinition;
   combine?: TaskDefinition;
@@ -17,6 +18,10 @@ export interface Job {
   lastMs?: number;
   /** The range counts items, which follow on the shelf, and after them their results. */
   isMap?: boolean;
+  /** The first result that is not undefined ends it. */
+  isSearch?: boolean;
+  /** The range counts batches of its lines. */
+  text?: Text;
   /** Is told how many items each chunk had. */
   progress?: Channel<number>;
   /** A lane adds this to its own copy. */
@@ -29,6 +34,11 @@ export interface Share {
   body: AnyFunction;
   combine: AnyFunction | undefined;
   child: TaskDefinition | undefined;
+  /** Throws if the body has changed this lane's copy of an argument. */
+  checkCopies: (() => void) | undefined;
+  hasCalledSinceCheck: boolean;
+  /** How many pieces are in the middle of their chunks. */
+  working: number;
 }
 
 export const FIRST_ITEM = 1;
@@ -36,4 +46,4 @@ export const firstResult = ({ end }: Job): number => FIRST_ITEM + end;
 
 /** Otherwise each call has to be a task of its own. */
 export const isCalledInPlace = ({ source, options }: TaskDefinition): boolean =>
-  !source.isNative && options.timeout === undefined && !options.dedicated;
+  !source.isNative && options.timeout === undefined && !options.dedicated && !options.arena;

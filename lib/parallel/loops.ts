@@ -1,25 +1,24 @@
 import { withCode } from '../errors/classes';
 import { NativeFuture, type Future } from '../future/future';
-import { defineDerived } from '../loading/derived';
 import { functionById } from '../loading/task-function';
 import { NO_HANDLE } from '../native/addon';
 import { native } from '../native/connection';
 import { setStarter } from '../native/fields';
 import { Destination } from '../native/protocol';
 import { starterHandle } from '../running/running';
-import { hasFutures } from '../task/dependencies';
 import { startTask } from '../task/spawn';
 import { TaskDefinition, definitionOf, type Args, type Task, type TaskOptions } from '../task/task';
-import { checkLeadingShared, checkRange, checkTakesRange, type Range } from './checks';
+import { checkRange, checkTakesRange, type Range } from './checks';
 import type { Job } from './job';
-import { divideOptions, nameOfLoop, startLoop } from './start';
+import { afterDependencies, combineFor, divideOptions, nameOfLoop, startLoop } from './start';
 
 /** A debug scheduler has no oneTBB under it, and oneTBB's pieces have no timeouts. */
-function isForOneTbb({ body, combine }: Job): boolean {
-  const fits = (task: TaskDefinition): boolean => task.source.isNative && task.options.timeout === undefined;
-  if (!fits(body) || (combine && (!fits(combine) || combine.leading.length > 0))) return false;
+function isForOneTbb({ body, combine, isSearch }: Job, { arena }: TaskOptions): boolean {
+  const fits = (task: TaskDefinition): boolean =>
+    task.source.isNative && (task.options.timeout ?? task.options.arena) === undefined;
+  if (isSearch || !fits(body) || (combine && (!fits(combine) || combine.leading.length > 0))) return false;
   setStarter(starterHandle());
-  return !native.isDirected();
+  return arena !== undefined || !native.isDirected();
 }
 
 function startNative(
@@ -38,38 +37,25 @@ function startNative(
   given.splice(count, 0, begin, end, grain ?? 0, body.leading.length);
   const source = functionById(native.nativeLoop(name, body.source.id, combine?.source.id));
   const root = new TaskDefinition(source, name === source.name ? options : { ...options, name });
-  return startTask(Object.assign(root, { needsSharedArrays: true }), given, Destination.Arena, NO_HANDLE);
+  return startTask(root, given, Destination.Arena, NO_HANDLE);
 }
 
-/** A task that has the futures among the arguments for its dependencies, and then starts the loop. */
-const deriveLater = defineDerived(
-  'later loop',
-  () =>
-    (kind, job, ...args) =>
-      startLoop(kind as string, { ...(job as Job), args }, {}),
-);
+const startWhenReady = afterDependencies('later loop', startLoop);
 
 function start(kind: string, range: Range, given: unknown, combining: unknown[], args: unknown[]): NativeFuture {
   const { begin, end, grain } = checkRange(`${kind}()`, range);
   const [body, options] = divideOptions(definitionOf(given));
-  const combine = combining.map((task) => divideOptions(definitionOf(task))[0]).at(0);
+  const combine = combining.length > 0 ? combineFor(options, combining[0]) : undefined;
   checkTakesRange(body, args.length);
-  checkLeadingShared(body);
   const job: Job = { body, combine, args, begin, end, grain };
-  if (isForOneTbb(job)) return startNative(kind, job, options);
-  if (!hasFutures(args)) return startLoop(kind, job, options);
-  const later = new TaskDefinition(
-    deriveLater([], () => kind),
-    { ...options, name: nameOfLoop(kind, body) },
-  );
-  const laterArgs = [kind, { ...job, args: [] }, ...args];
-  return startTask(Object.assign(later, { needsSharedArrays: true }), laterArgs, Destination.Arena, NO_HANDLE);
+  if (kind === 'parallelFind') job.isSearch = true;
+  return (isForOneTbb(job, options) ? startNative : startWhenReady)(kind, job, options);
 }
 
 /**
  * Calls `body` for parts of the range, in the current arena or else the default one. Arguments reach each lane
- * once. Two mistakes that would give wrong results are TypeErrors: a typed array, at any depth, that is not
- * shared, and a body that takes one index instead of a range.
+ * once. Two mistakes that would give wrong results are TypeErrors: a body that changes an argument which is not
+ * shared, and one that takes one index instead of a range.
  */
 export function parallelFor<A extends unknown[]>(
   range: Range,
@@ -90,4 +76,16 @@ export function parallelReduce<A extends unknown[], R>(
   ...args: Args<A>
 ): Future<Awaited<R>> {
   return start('parallelReduce', range, body, [combine], args) as NativeFuture<Awaited<R>>;
+}
+
+/**
+ * What a serial search would find: the result, other than undefined, of the lowest part. Later parts are stopped, and
+ * their failures do not count.
+ */
+export function parallelFind<A extends unknown[], R>(
+  range: Range,
+  body: Task<[begin: number, end: number, ...A], R | undefined>,
+  ...args: Args<A>
+): Future<Awaited<R> | undefined> {
+  return start('parallelFind', range, body, [], args) as NativeFuture<Awaited<R> | undefined>;
 }

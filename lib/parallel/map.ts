@@ -54,7 +54,7 @@ export function parallelMap<T, R>(
       for (let i = 0; i < length; i++) writer.add(i, list[i]);
       // A refused call must leave the caller its buffers.
       ensureStarted();
-      if (writer.moves) checkAdmission(name, Destination.Arena, NO_HANDLE);
+      if (writer.moves) checkAdmission(name, ofLoop.arena?.handleForTask() ?? Destination.Arena, NO_HANDLE);
       writer.commit();
     } catch (error) {
       native.forgoAdmission();

@@ -53,6 +53,13 @@ export class Pacer {
     this.size = Math.max(Math.floor(Math.min(wantedMs / this.msPerIndex, GROWTH * this.size, this.most)), 1);
   }
 
+  /** The length of a search's next stage: half of what has been searched, and enough for all threads. */
+  stageFrom(begin: number, isAsync: boolean): number {
+    const { grain = 1 } = this.job;
+    const least = isAsync ? this.window : CHUNKS_FOR_SLOT_IF_SMALL * this.slots;
+    return grain * Math.max(Math.ceil((begin - this.job.begin) / grain / 2), least);
+  }
+
   /** Whether to split off half of what is `left`. `isWanted` says that nothing is on offer. */
   splits(left: number, isWanted: boolean, isAsync: boolean): boolean {
     if (left <= this.size || (this.slots === 1 && !isAsync)) return false;

@@ -5,7 +5,6 @@ import { performance } from 'node:perf_hooks';
 import { listOn } from '../codec/lists';
 import { State, type NativeFuture } from '../future/future';
 import { isThenable } from '../future/thenable';
-import type { AnyFunction } from '../loading/task-function';
 import { NO_HANDLE } from '../native/addon';
 import { native } from '../native/connection';
 import { lastPace, setStarter } from '../native/fields';
@@ -15,25 +14,28 @@ import type { Running } from '../running/running';
 import type { Bound } from '../task/bound';
 import { startTask } from '../task/spawn';
 import { TaskDefinition } from '../task/task';
-import { callerOf, mapChunk, type Steps } from './calls';
+import { bodyOf, callerOf, mapChunk, type Steps } from './calls';
 import { checkTakesRange } from './checks';
 import { firstResult, type Job, type Share } from './job';
+import { linesChunk } from './line-batches';
 import { Pacer } from './pacer';
+import { Parts, box, unbox } from './parts';
 
 function makeShare(job: Job, running: Running): Share {
+  const { body, checkCopies } = bodyOf(job);
   return {
     pacer: new Pacer(job, native.slotsOf(running.handle)),
-    body: callerOf(job.body),
+    body,
     combine: job.combine && callerOf(job.combine),
     child: undefined,
+    checkCopies,
+    hasCalledSinceCheck: false,
+    working: 0,
   };
 }
 
-/** The result for some neighbouring indexes, or for that many grains. */
-interface Part {
-  length: number;
-  value: unknown;
-}
+/** What a piece is to work on. The root is given nothing. */
+export type Part = [] | [begin: number, end: number, bytes?: Buffer];
 
 export class Piece {
   /** It has had to wait for something other than a child. */
@@ -47,69 +49,117 @@ export class Piece {
   private node: number;
   /** The last is the leftmost. */
   private readonly children: { begin: number; end: number; future: NativeFuture }[] = [];
-  private readonly parts: Part[] = [];
+  private readonly parts: Parts | undefined;
+  /** The bytes of its one batch of lines, if those are not in a file. */
+  private readonly bytes: Buffer | undefined;
+  /** By a search. */
+  private found: unknown = undefined;
   private keepsShelf = true;
 
-  /** The root has no range of its own, but the job's. */
   constructor(
     private readonly running: Running,
     private readonly bound: Bound,
-    range: number[],
+    range: Part,
     isAsync: boolean,
   ) {
     this.isAsync = isAsync;
     this.isRoot = range.length === 0;
     this.job = (this.isRoot ? bound.read() : bound.value) as Job;
     this.share = this.job.share ??= makeShare(this.job, running);
-    this.node = this.next = this.isRoot ? this.job.begin : range[0];
-    this.end = this.isRoot ? this.job.end : range[1];
+    this.parts = this.share.combine && new Parts(this.share.combine);
+    this.node = this.next = range[0] ?? this.job.begin;
+    this.end = range[1] ?? this.job.end;
+    this.bytes = range[2];
   }
 
   *steps(): Steps<unknown> {
-    const { job, share, children } = this;
-    if (this.isRoot && !job.isMap) checkTakesRange(job.body, job.args.length);
+    const { job, parts } = this;
+    if (this.isRoot && !job.isMap && !job.text) checkTakesRange(job.body, job.args.length);
+    if (job.isSearch) return yield* this.search();
     // A reduction calls its body even for an empty range.
-    if (this.next < this.end || share.combine) yield* this.chunks();
-    for (let child; (child = children.pop());) {
-      const { begin, end, future } = child;
-      if (future.status === State.Pending && native.takeBack(future.handle)) {
-        collectResults();
-        this.node = this.next = begin;
-        this.end = end;
-        yield* this.chunks();
-      } else if (share.combine) {
-        // Otherwise there is no need to wait: a task ends after its children.
-        this.parts.push({ length: this.lengthOf(begin, end), value: yield future });
-        yield* this.merge(false);
-      }
-    }
-    if (share.combine) {
-      yield* this.merge(true);
-      return this.parts[0].value;
+    if (this.next < this.end || parts) yield* this.cover();
+    if (parts) {
+      const value = yield* parts.merge(true);
+      return this.isRoot || !job.text ? value : box(value);
     }
     if (!this.isRoot || !job.isMap) return undefined;
     this.keepsShelf = false;
     return listOn(this.bound.shelf, firstResult(job), firstResult(job) + job.end);
   }
 
-  private *chunks(): Steps<void> {
-    const { job, share } = this;
-    do {
-      this.offer();
-      const begin = this.next;
-      const end = (this.next = Math.min(begin + share.pacer.size, this.end));
-      const before = performance.now();
-      if (job.isMap) {
-        yield* mapChunk(job, this.bound.shelf, share.body, begin, end);
-      } else {
-        const result = share.body(begin, end, ...job.args);
-        const value = isThenable(result) ? yield result : result;
-        if (share.combine) this.parts.push({ length: this.lengthOf(begin, end), value });
+  /** The root goes on in stages, so that no thread works far beyond what a serial search would reach. */
+  private *search(): Steps<unknown> {
+    const { end } = this;
+    for (let begin = this.next; begin < end && this.found === undefined;) {
+      const stageEnd = this.isRoot ? Math.min(begin + this.share.pacer.stageFrom(begin, this.isAsync), end) : end;
+      if (this.isRoot && begin > this.job.begin) native.tally(this.bound.shelf, 1);
+      this.node = this.next = begin;
+      begin = this.end = stageEnd;
+      yield* this.cover();
+    }
+    for (const { future } of this.children) future.cancel();
+    return this.found;
+  }
+
+  /** Works through its range, and then takes back or joins what it has split off. */
+  private *cover(): Steps<void> {
+    const { job, children, parts } = this;
+    yield* this.chunks();
+    for (let child; this.found === undefined && (child = children.pop());) {
+      const { begin, end, future } = child;
+      if (future.status === State.Pending && native.takeBack(future.handle)) {
+        collectResults();
+        this.node = this.next = begin;
+        this.end = end;
+        yield* this.chunks();
+      } else if (parts || job.isSearch) {
+        // Otherwise there is no need to wait: a task ends after its children.
+        this.checkCopies();
+        const value = yield future;
+        if (!parts) this.found = value;
+        parts?.add(this.lengthOf(begin, end), job.text ? unbox(value) : value);
+        if (parts?.canMerge) yield* parts.merge(false);
       }
-      share.pacer.record(end - begin, performance.now() - before);
-      if (this.canMerge()) yield* this.merge(false);
-    } while (this.next < this.end);
+    }
+    this.checkCopies();
+  }
+
+  private *chunks(): Steps<void> {
+    const { job, share, parts } = this;
+    share.working++;
+    try {
+      do {
+        this.offer();
+        const begin = this.next;
+        const end = (this.next = Math.min(begin + share.pacer.size, this.end));
+        const before = performance.now();
+        let value: unknown;
+        if (job.isMap) {
+          yield* mapChunk(job, this.bound.shelf, share.body, begin, end);
+        } else if (job.text) {
+          value = yield* linesChunk(job.text, begin, this.bytes, (lines) => share.body(lines, ...job.args));
+        } else {
+          value = share.body(begin, end, ...job.args);
+          if (isThenable(value)) value = yield value;
+        }
+        share.pacer.record(end - begin, performance.now() - before);
+        if (job.isSearch) this.found = value;
+        parts?.add(this.lengthOf(begin, end), value);
+        if (parts?.canMerge) yield* parts.merge(false);
+      } while (this.next < this.end && this.found === undefined);
+    } finally {
+      share.working--;
+      share.hasCalledSinceCheck = true;
+    }
     native.tally(this.bound.shelf, -1);
+  }
+
+  /** That takes as long as the arguments are large, so it is left to the last piece that is at work on this lane. */
+  private checkCopies(): void {
+    const { share } = this;
+    if (share.working > 0 || !share.hasCalledSinceCheck) return;
+    share.hasCalledSinceCheck = false;
+    share.checkCopies?.();
   }
 
   close(): void {
@@ -143,9 +193,11 @@ export class Piece {
       this.running.source,
       {},
       [],
-      TaskFlag.Loop | TaskFlag.Piece,
+      TaskFlag.Loop | (this.job.isSearch ? 0 : TaskFlag.Piece),
     ));
     const future = startTask(child, [this.bound.unopened, middle, this.end], NO_HANDLE, NO_HANDLE);
+    // A serial search would meet its failure only after all that lies before.
+    if (this.job.isSearch) future.observe();
     this.children.push({ begin: middle, end: this.end, future });
     this.end = middle;
   }
@@ -164,22 +216,5 @@ export class Piece {
 
   private lengthOf(begin: number, end: number): number {
     return Math.ceil((end - begin) / (this.job.grain ?? 1));
-  }
-
-  private canMerge(): boolean {
-    const { parts } = this;
-    return parts.length > 1 && parts[parts.length - 1].length >= parts[parts.length - 2].length;
-  }
-
-  /** As a binary counter carries, which keeps the tree shallow. */
-  private *merge(all: boolean): Steps<void> {
-    const { parts } = this;
-    while (all ? parts.length > 1 : this.canMerge()) {
-      const right = parts.pop() as Part;
-      const left = parts[parts.length - 1];
-      const result = (this.share.combine as AnyFunction)(left.value, right.value);
-      left.value = isThenable(result) ? yield result : result;
-      left.length += right.length;
-    }
   }
 }

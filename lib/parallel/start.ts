@@ -8,12 +8,13 @@ import { NO_HANDLE } from '../native/addon';
 import { Destination, TaskFlag } from '../native/protocol';
 import { currentRunning, type Running } from '../running/running';
 import { Bound } from '../task/bound';
+import { hasFutures } from '../task/dependencies';
 import { startTask } from '../task/spawn';
-import { TaskDefinition, type TaskOptions } from '../task/task';
+import { TaskDefinition, definitionOf, type TaskOptions } from '../task/task';
 import { wait } from '../waiting/wait';
 import type { Steps } from './calls';
 import { isCalledInPlace, type Job } from './job';
-import { Piece } from './piece';
+import { Piece, type Part } from './piece';
 
 type Step = IteratorResult<PromiseLike<unknown>, unknown>;
 
@@ -27,20 +28,19 @@ function resume(steps: Steps<unknown>, future: NativeFuture): Step {
   return steps.next(value);
 }
 
-async function finishAsync(piece: Piece, steps: Steps<unknown>, first: Step): Promise<unknown> {
-  piece.isAsync = true;
-  try {
-    let step = first;
-    while (!step.done) {
-      step = await Promise.resolve(step.value).then(
-        (value) => steps.next(value),
-        (error: unknown) => steps.throw(error),
-      );
-    }
-    return step.value;
-  } finally {
-    piece.close();
+export async function awaitSteps(steps: Steps<unknown>, step: Step = steps.next()): Promise<unknown> {
+  while (!step.done) {
+    step = await Promise.resolve(step.value).then(
+      (value) => steps.next(value),
+      (error: unknown) => steps.throw(error),
+    );
   }
+  return step.value;
+}
+
+function finishAsync(piece: Piece, steps: Steps<unknown>, first: Step): Promise<unknown> {
+  piece.isAsync = true;
+  return awaitSteps(steps, first).finally(() => piece.close());
 }
 
 /** It blocks for futures while it may, and turns async at the first promise. */
@@ -48,7 +48,7 @@ function runPiece(isAsync: boolean, [bound, ...range]: unknown[]): unknown {
   const running = currentRunning() as Running;
   let piece: Piece;
   try {
-    piece = new Piece(running, bound as Bound, range as number[], isAsync);
+    piece = new Piece(running, bound as Bound, range as Part, isAsync);
   } catch (error) {
     (bound as Bound).release();
     throw error;
@@ -79,8 +79,8 @@ const deriveAwaiting = defineDerived('loop of tasks', () => async);
 /** It says nothing about what the body returns. */
 const deriveEmpty = defineDerived('empty loop', () => synchronous);
 
-function pieceFunctionOf(job: Job, name: string): TaskFunction {
-  if (job.begin === job.end && !job.combine) return deriveEmpty([], () => 'an empty loop');
+export function pieceFunctionOf(job: Job, name: string): TaskFunction {
+  if (job.begin === job.end && !job.combine && !job.text) return deriveEmpty([], () => 'an empty loop');
   const calls = job.combine ? [job.body, job.combine] : [job.body];
   const inPlace = calls.filter(isCalledInPlace).map(({ source }) => source);
   if (inPlace.length < calls.length) return deriveAwaiting(inPlace, () => 'a loop of tasks');
@@ -97,8 +97,14 @@ const latestLoops = new WeakMap<TaskFunction, { length: number; ms: number }>();
 /** The options of a body that apply to each call of it, and those that apply to the loop. */
 export function divideOptions(task: TaskDefinition): [ofCalls: TaskDefinition, ofLoop: TaskOptions] {
   if (task.flags === 0 && !task.hasDetails) return [task, {}];
-  const { signal, detached, grace, ...ofCalls } = task.options;
-  return [new TaskDefinition(task.source, { ...ofCalls, grace }, task.leading), { signal, detached, grace }];
+  const { signal, detached, grace, arena, ...ofCalls } = task.options;
+  return [new TaskDefinition(task.source, { ...ofCalls, grace }, task.leading), { signal, detached, grace, arena }];
+}
+
+/** It is called where the loop runs, unless it has an arena of its own. */
+export function combineFor(ofLoop: TaskOptions, task: unknown): TaskDefinition {
+  const [combine, { arena }] = divideOptions(definitionOf(task));
+  return arena && arena !== ofLoop.arena ? combine.with({ arena }) : combine;
 }
 
 export const nameOfLoop = (kind: string, body: TaskDefinition): string => `${kind}(${body.name})`;
@@ -118,7 +124,7 @@ export function startLoop(kind: string, job: Job, options: TaskOptions, fill?: (
   ) {
     job.lastMs = latest.ms;
   }
-  const bound = Bound.of({ name, needsSharedArrays: true }, 'loop', job);
+  const bound = Bound.of({ name }, 'loop', job);
   try {
     fill?.(bound);
     const start = performance.now();
@@ -128,4 +134,24 @@ export function startLoop(kind: string, job: Job, options: TaskOptions, fill?: (
   } finally {
     bound.release();
   }
+}
+
+type Start = (kind: string, job: Job, options: TaskOptions) => NativeFuture;
+
+/** At the top level of a module. Futures among the arguments are the dependencies of a task, which then calls `start`. */
+export function afterDependencies(name: string, start: Start): Start {
+  const derive = defineDerived(
+    name,
+    () =>
+      (kind, job, ...args) =>
+        start(kind as string, { ...(job as Job), args }, {}),
+  );
+  return (kind, job, options) => {
+    if (!hasFutures(job.args)) return start(kind, job, options);
+    const later = new TaskDefinition(
+      derive([], () => kind),
+      { ...options, name: nameOfLoop(kind, job.body) },
+    );
+    return startTask(later, [kind, { ...job, args: [] }, ...job.args], Destination.Arena, NO_HANDLE);
+  };
 }

@@ -11,6 +11,7 @@ import { startTask } from '../task/spawn';
 import { TaskDefinition, definitionOf, type Task } from '../task/task';
 import { positive } from './checks';
 import { atItem } from './item-error';
+import { abandonSource, type Source } from './source';
 
 /** The options of `parallelStream`. */
 export interface StreamOptions {
@@ -21,8 +22,6 @@ export interface StreamOptions {
   /** False gives each result as soon as it is there. Default true. */
   ordered?: boolean;
 }
-
-type Source = Partial<Iterable<unknown> & AsyncIterable<unknown> & { destroy(): unknown }>;
 
 const LEAST_DEFAULT_WINDOW = 16;
 
@@ -158,10 +157,7 @@ class Window {
       await this.iterator.return?.();
       return;
     }
-    // A generator's `return` waits behind its `next`, which a quiet source may never end. Before the first
-    // `next` it closes nothing.
-    this.source.destroy?.();
-    Promise.resolve(this.iterator.return?.()).catch(() => undefined);
+    abandonSource(this.source, this.iterator);
   }
 }
 
@@ -182,7 +178,7 @@ export function parallelStream<T, R>(
   const body = definitionOf(task);
   const definition = new TaskDefinition(body.source, body.options, body.leading, TaskFlag.Item);
   // Items are read later, when the caller may have left `execute`.
-  const arena = Arena.current();
+  const arena = body.options.arena ?? Arena.current();
   const start = (item: unknown): NativeFuture =>
     startTask(definition, [item], arena?.handle ?? Destination.Arena, NO_HANDLE);
   const { window = Math.max(LEAST_DEFAULT_WINDOW, 4 * (arena?.maxConcurrency ?? defaultSlots())), ordered = true } =

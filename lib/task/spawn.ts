@@ -6,7 +6,7 @@ import { SignalledFuture, idOfSignal } from '../future/signalled';
 import { checkIsNotLoading } from '../loading/self-start';
 import { NO_HANDLE, type Handle } from '../native/addon';
 import { native } from '../native/connection';
-import { lastHandle, setDestination, setStarter, setTask } from '../native/fields';
+import { lastHandle, lastTaskConnects, setDestination, setStarter, setTask } from '../native/fields';
 import { Destination, TaskFlag } from '../native/protocol';
 import { seat } from '../native/seat';
 import { recordOrigin } from '../results/origin';
@@ -40,18 +40,19 @@ export function checkAdmission(name: string, scheduler: Handle, group: Handle): 
   if (!native.admits()) throw refusal(name);
 }
 
-let isEnding = false;
+type Ban = (name: string) => Error;
+let ban: Ban | undefined;
 
-/** @internal The lane that ran such a task would do the same at its own end, and so on for ever. */
-export function refuseFurtherTasks(): void {
-  isEnding = true;
+/** @internal From now on this thread starts no task, or does again. Returns the former ban. */
+export function banTasks(next: Ban | undefined): Ban | undefined {
+  const former = ban;
+  ban = next;
+  return former;
 }
 
-function checkLaneMayStart({ source }: TaskDefinition): void {
-  checkIsNotLoading(source);
-  if (!isEnding) return;
-  const message = `Task "${source.name}" was started on a lane that is ending. Call its function, \`.fn\`, there instead`;
-  throw withCode(new Error(message), 'ERR_LANE_ENDING');
+/** @internal Where a task goes that would otherwise go to `scheduler`. */
+export function destinationOf({ options }: TaskDefinition, scheduler: Handle): Handle {
+  return options.arena?.handleForTask() ?? scheduler;
 }
 
 function stageDetails({ name, timeout, grace, signal }: TaskOptions, aborted: boolean): void {
@@ -63,21 +64,22 @@ function stageDetails({ name, timeout, grace, signal }: TaskOptions, aborted: bo
 function submit<R>(
   task: TaskDefinition,
   args: unknown[],
-  scheduler: Handle,
+  usual: Handle,
   group: Handle,
   dependencies?: Dependencies,
 ): NativeFuture<R> {
   const functionId = task.source.ensureId();
-  if (seat) checkLaneMayStart(task);
+  if (ban) throw ban(task.name);
+  if (seat) checkIsNotLoading(task.source);
   else publishProgram();
   ensureStarted();
-  const deferred = scheduler === (Destination.Deferred as Handle);
+  const deferred = usual === (Destination.Deferred as Handle);
+  const scheduler = task.hasDetails && !deferred ? destinationOf(task, usual) : usual;
   const inherited = currentLocals();
   const locals = inherited && !task.source.isNative ? inherited : undefined;
 
   const aborted = task.hasDetails && task.options.signal?.aborted === true;
   const flags = task.flags | (dependencies ? TaskFlag.HasDependencies : 0) | (locals ? TaskFlag.HasLocals : 0);
-  let mayConnect = dependencies !== undefined;
   const encoder = Encoder.begin(task, 'arguments');
   try {
     encoder.list(args, 0, locals ? 1 : 0);
@@ -86,10 +88,7 @@ function submit<R>(
     if (encoder.moves || dependencies) checkAdmission(task.name, scheduler, group);
     dependencies?.stage(task);
     // A task that shares nothing with its caller cannot notice a turn, which may be an argument of an outer call.
-    if (encoder.shares) {
-      placeTurns();
-      mayConnect = true;
-    }
+    if (encoder.shares) placeTurns();
     encoder.commit();
   } catch (error) {
     native.forgoAdmission();
@@ -109,7 +108,8 @@ function submit<R>(
   const starter = currentRunning();
   if (starter) starter.hasStarted = true;
   if (group === NO_HANDLE && !task.options.detached) future.parent = starter;
-  if (starter && mayConnect) future.waitsForOthers = !native.isSelfSufficient(handle);
+  if (starter && !deferred) future.waitsForOthers = lastTaskConnects();
+  else if (starter) future.waitsForOthers = !native.isSelfSufficient(handle);
   if (!(task.flags & TaskFlag.Piece)) future.origin = recordOrigin(startTask);
   return future;
 }

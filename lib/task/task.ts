@@ -1,5 +1,5 @@
 import { ReferenceKind, revivers, toReference, type Reference } from '../codec/references';
-import { abortSignal, checkOptions, milliseconds, ofType, show, wrongType } from '../errors/checks';
+import { abortSignal, checkOptions, milliseconds, ofType, show, wrongType, type Check } from '../errors/checks';
 import { withCode } from '../errors/classes';
 import type { Future } from '../future/future';
 import { addressOfImporter, placeOfDeclaration, type ModuleRef } from '../host/module-ref';
@@ -39,14 +39,15 @@ export type Args<A extends unknown[]> = { [K in keyof A]: A[K] | Future<A[K]> };
 
 const PARTIAL = { name: 'partial()' };
 
-const OPTION_CHECKS = {
+/** @internal arena.ts adds its option, as it does to the type. */
+export const OPTION_CHECKS = {
   name: ofType('string'),
   timeout: milliseconds,
   signal: abortSignal,
   grace: milliseconds,
   detached: ofType('boolean'),
   dedicated: ofType('boolean'),
-};
+} as Record<keyof TaskOptions, Check>;
 
 /** @internal */
 export class TaskDefinition {
@@ -61,14 +62,14 @@ export class TaskDefinition {
     readonly leading: readonly unknown[] = [],
     moreFlags = 0,
   ) {
-    const { name, timeout, signal, grace, detached, dedicated } = options;
+    const { name, timeout, signal, grace, detached, dedicated, arena } = options;
     this.flags =
       moreFlags |
       (detached ? TaskFlag.Detached : 0) |
       (dedicated ? TaskFlag.Dedicated : 0) |
       (timeout === undefined ? 0 : TaskFlag.HasTimeout) |
       (signal ? TaskFlag.HasSignal : 0);
-    this.hasDetails = (name ?? timeout ?? signal ?? grace) !== undefined;
+    this.hasDetails = (name ?? timeout ?? signal ?? grace ?? arena) !== undefined;
   }
 
   get name(): string {

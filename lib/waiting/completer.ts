@@ -3,6 +3,7 @@ import { ReferenceKind, revivers, toReference, type Reference } from '../codec/r
 import { send, sendError } from '../codec/send';
 import { NativeFuture, State, type Future } from '../future/future';
 import { isThenable } from '../future/thenable';
+import { modulesBeingLoaded } from '../host/top-level';
 import type { Handle } from '../native/addon';
 import { native } from '../native/connection';
 import { setStarter } from '../native/fields';
@@ -23,7 +24,7 @@ export class Completer<T = void> {
   /** Its future is pending. Pass the completer itself to tasks. */
   constructor() {
     setStarter(starterHandle());
-    this.#handle = wrappers.takeReceived() ?? native.makeCompleter();
+    this.#handle = wrappers.takeReceived(this) ?? native.makeCompleter();
     wrappers.own(this, this.#handle);
   }
 
@@ -33,7 +34,10 @@ export class Completer<T = void> {
     let future = (this.#futures ??= new WeakMap()).get(user);
     if (!future) {
       setStarter(starterHandle());
-      this.#futures.set(user, (future = new Following<T>(native.follow(this.#handle))));
+      const following = new Following<T>(native.follow(this.#handle));
+      // If this is withdrawn after the load, a future that the module has kept has to say so too.
+      if (modulesBeingLoaded()) following.checkMayWait = () => void Reflect.get(this, 'resolve');
+      this.#futures.set(user, (future = following));
     }
     return future;
   }

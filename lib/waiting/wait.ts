@@ -158,6 +158,11 @@ function block(future: NativeFuture, waiter: Running | undefined, help: Help, te
   flushFinished();
 }
 
+/** @internal Blocks the thread, whatever task it has. */
+export function blockThread(future: NativeFuture): void {
+  block(future, undefined, Help.None);
+}
+
 /** Like Promise.all, this throws as soon as any has failed: the others may be waiting for that one. */
 function waitForAll(terms: Terms, waiter: Running | undefined): unknown[] {
   const { futures, alarm } = terms;

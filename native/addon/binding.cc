@@ -45,8 +45,12 @@ template <void (Binding::*kCall)()>
 
 template <void (Binding::*kCall)()>
 void Binding::exportHot(Napi::Object exports, const char* name) {
+  exportRaw(exports, name, callHot<kCall>);
+}
+
+void Binding::exportRaw(Napi::Object exports, const char* name, napi_callback call) {
   napi_value function = nullptr;
-  if (napi_create_function(exports.Env(), name, NAPI_AUTO_LENGTH, callHot<kCall>, this, &function) != napi_ok) {
+  if (napi_create_function(exports.Env(), name, NAPI_AUTO_LENGTH, call, this, &function) != napi_ok) {
     throw Napi::Error::New(exports.Env());
   }
   exports.Set(name, function);
@@ -89,6 +93,7 @@ Napi::Object Binding::create(Napi::Env env, std::shared_ptr<Runtime> runtime, Se
   binding->exportHot<&Binding::receive>(exports, "receive");
   binding->exportValues(exports);
   binding->exportShelves(exports);
+  binding->exportTables(exports);
   binding->exportLoops(exports);
   binding->exportChannels(exports);
   binding->exportFutures(exports);
@@ -172,7 +177,8 @@ void Binding::spawn() {
   const Client::Placement where = placement();
   Client::Call call = takeCall();
   if (lane_ && where.starter && (call.flags & flagsOf(TaskFlag::Detached)) == 0) lane_->noteChild(call.id);
-  word(Word::Handle) = client_.spawn(where, std::move(call));
+  const Handle handle = word(Word::Handle) = client_.spawn(where, std::move(call));
+  word(Word::Connects) = where.starter && handle != kNoHandle && !handles_.get<Task>(handle).isSelfSufficient() ? 1 : 0;
   extras_.reset();
 }
 

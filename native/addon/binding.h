@@ -14,6 +14,10 @@
 
 namespace ga {
 
+class Table;
+struct Key;
+struct Value;
+
 /// One thread's functions onto a runtime. lib/native/addon.ts declares what each takes.
 class Binding {
  public:
@@ -29,6 +33,7 @@ class Binding {
   /// Exports a call that works through the mailbox alone.
   template <void (Binding::*kCall)()>
   void exportHot(Napi::Object exports, const char* name);
+  void exportRaw(Napi::Object exports, const char* name, napi_callback call);
   template <void (Binding::*kCall)()>
   static napi_value callHot(napi_env env, napi_callback_info info);
   /// Exports any other call.
@@ -65,6 +70,21 @@ class Binding {
     real(Real::Id) = static_cast<double>(id);
     return id;
   }
+
+  // The keys of a table: binding_tables.cc.
+  void exportTables(Napi::Object exports);
+  template <void (Binding::*kCall)(Table&, const Key&)>
+  static napi_value callWithKey(napi_env env, napi_callback_info info);
+  Value takeStored();
+  void putStored(Stored stored) { word(Word::Stored) = static_cast<int32_t>(stored); }
+  void putStored(const std::optional<Value>& value);
+  void hasKey(Table& table, const Key& key);
+  void getKey(Table& table, const Key& key);
+  void holdKey(Table& table, const Key& key);
+  void setKey(Table& table, const Key& key);
+  void replaceKey(Table& table, const Key& key);
+  void addToKey(Table& table, const Key& key);
+  void deleteKey(Table& table, const Key& key);
 
   // Everything else.
   void exportValues(Napi::Object exports);

@@ -116,6 +116,24 @@ void Binding::exportFutures(Napi::Object exports) {
   });
   exportCall(exports, "isComplete",
              [this](Arguments info) { return boolean(info, held<CompleterFuture>(info[0]).isClaimed()); });
+  exportCall(exports, "declare", [this](Arguments info) {
+    const Ref<Future> own = makeRef<Future>();
+    const auto [mark, value] = runtime_->declarations().declare(toText(info[0]), {toText(info[1]), own});
+    const Handle handle = handles_.hold(value);
+    auto declared = Napi::Object::New(info.Env());
+    declared["handle"] = handle;
+    if (value.get() == own.get()) {
+      handles_.whenLost(handle, nullptr, [own](const Result&) { own->settle({Outcome::Cancelled}); });
+    } else {
+      declared["mark"] = mark;
+    }
+    return declared;
+  });
+  exportCall(exports, "define", [this](Arguments info) {
+    Result result{static_cast<Outcome>(toInt(info[1])), takeOutgoing()};
+    if (result.message.connectsTasks()) Task::noteAllConnected();
+    held<Future>(info[0]).settle(std::move(result));
+  });
   exportCall(exports, "follow", [this](Arguments info) {
     const Ref<Follower> follower = makeRef<Follower>(held<Future>(info[0]));
     return request(info, follower, [&] { follower->start(); });

@@ -15,20 +15,25 @@ enum class Word : uint8_t {
   Starter,      // The running task on whose behalf the call is made, or -1.
   Group,        // Or -1.
   Scheduler,    // Or a Destination.
-  Target,       // The future to wait for, or the channel.
+  Target,       // The future to wait for, the channel or the table.
   Help,         // Of a wait.
   Finished,     // A running task whose result is the outgoing message, or -1. The addon resets it.
   Outcome,      // Of that task. Pending means that it ends with the result of the future in Size.
   ListenedFor,  // The signals of EndSignal that have a listener.
-  // Written by either, for the task that is started or begun.
-  Function,
+  KeyType,
+  KeyLength,
+  Expected,  // Stored.
+  // Written by either.
+  Function,  // These two are of the task that is started or begun.
   Flags,
+  Stored,
   // Written by the addon.
   Handle,
   Wake,
   Placement,
   HasEvents,  // The event loop has something that earlier tasks have left behind.
   Pace,
+  Connects,  // The task that was started may wait for others than its descendants.
   FailureNotice,
   Choice,           // The outcome of the case that a select has chosen.
   Signals,          // Those that were caught during a wait. JavaScript resets it.
@@ -43,6 +48,8 @@ enum class Real : uint8_t {
   Id,
   Delay,  // Milliseconds.
   First,  // The index of the first value in a block from a shelf.
+  Stored,
+  Expected,  // A number, or the handle of a box.
   Count,
 };
 
@@ -70,6 +77,32 @@ enum class Pace : uint8_t {
   GoOn,
   Offer,  // Whatever it has split off has been taken.
   Stop,
+};
+
+/// Shared with TypeScript.
+enum class KeyType : uint8_t {
+  String,
+  Number,
+  BigInt,  // As a string, in base 16.
+};
+
+/// What a table has for a key, or is to have.
+/// Shared with TypeScript.
+enum class Stored : uint8_t {
+  Nothing,
+  Number,    // In Real::Stored.
+  Box,       // In a message.
+  NoMemory,  // The call has changed nothing.
+};
+
+/// The numbers that a scan of a table gives for each entry.
+/// Shared with TypeScript.
+enum class Cell : uint8_t {
+  KeyType,
+  Key,  // The number, or the length of the string.
+  Stored,
+  Number,
+  Count,
 };
 
 /// Where a task that has begun runs.

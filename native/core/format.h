@@ -82,6 +82,9 @@ enum class ReferenceKind : uint8_t {
   Shelf,
   Bound,  // A shelf that arrives as its one value.
   List,   // A shelf that arrives as an array of its values.
+  Map,
+  Set,
+  File,  // It arrives as its descriptor, which is open while the message lives.
 };
 
 }  // namespace ga

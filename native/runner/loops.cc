@@ -101,13 +101,18 @@ Numbers numbersOf(ga_type type) {
   return isSigned ? Numbers::Signed : Numbers::Unsigned;
 }
 
+Elements elementsOf(const ga_value& array) {
+  const size_t size = elementSizeOf(array.type);
+  return {{static_cast<std::byte*>(array.as.array.data), array.as.array.length * size}, size};
+}
+
 void runSort(ga_task* self, const ga_value* args) {
   Frame& frame = static_cast<Frame&>(*self);
-  const size_t size = elementSizeOf(args->type);
-  const std::span bytes(static_cast<std::byte*>(args->as.array.data), args->as.array.length * size);
+  const bool carries = frame.task.function().native()->parameters.size() > 1;
   const Ref<Future> cancellation = makeRef<Future>();
   frame.task.watchCancellation(cancellation);
-  sort(frame.runner.arenaEngine(), bytes, size, numbersOf(args->type), *cancellation);
+  sort(frame.runner.arenaEngine(), elementsOf(args[0]), numbersOf(args->type),
+       carries ? std::optional(elementsOf(args[1])) : std::nullopt, *cancellation);
 }
 
 }  // namespace
@@ -119,8 +124,8 @@ Function& loopOver(Libraries& libraries, const std::string& name, Function& body
                            {.entry = runLoop, .parameters = std::move(parameters), .body = &body, .combine = combine});
 }
 
-Function& sortOf(Libraries& libraries, ga_type type) {
-  return libraries.builtIn("parallelSort()", {.entry = runSort, .parameters = {type}});
+Function& sortOf(Libraries& libraries, std::vector<ga_type> types) {
+  return libraries.builtIn("parallelSort()", {.entry = runSort, .parameters = std::move(types)});
 }
 
 }  // namespace ga

@@ -10,7 +10,7 @@ namespace ga {
 /// position at which the body takes its begin and end. `combine` is null for parallelFor.
 Function& loopOver(Libraries& libraries, const std::string& name, Function& body, Function* combine);
 
-/// It takes an array of that type.
-Function& sortOf(Libraries& libraries, ga_type type);
+/// It takes arrays of those types: the keys, and perhaps one to carry.
+Function& sortOf(Libraries& libraries, std::vector<ga_type> types);
 
 }  // namespace ga

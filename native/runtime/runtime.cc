@@ -12,6 +12,7 @@ Runtime::Runtime(Engines engines)
 }
 
 Runtime::~Runtime() {
+  declarations_.clear();
   timers_->discard();
   pool_.stopThreads();
   pool_.registry().stopTrace();

@@ -7,6 +7,7 @@
 #include "core/function.h"
 #include "pool/lane_pool.h"
 #include "runner/library.h"
+#include "runtime/declarations.h"
 #include "runtime/owner.h"
 
 namespace ga {
@@ -63,6 +64,7 @@ class Runtime {
   /// Of one scheduler, or of all.
   Stats stats(Scheduler* only) { return pool_.registry().stats(only, green_->slots()); }
   FunctionRegistry& functions() { return functions_; }
+  Declarations& declarations() { return declarations_; }
   FailureLog& failures() { return failures_; }
   Timers& timers() { return *timers_; }
   Roster& roster() { return roster_; }
@@ -86,6 +88,7 @@ class Runtime {
 
   std::atomic<uint64_t> schedulersMade_{0};
   FunctionRegistry functions_;
+  Declarations declarations_;
   Roster roster_;
   Libraries libraries_{functions_};
   Function synchronousYield_{0, {}, "yieldNow()"};

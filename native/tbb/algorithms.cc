@@ -6,8 +6,10 @@
 #include <oneapi/tbb/parallel_sort.h>
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
 #include <memory>
+#include <vector>
 
 #include "core/sanitizer.h"
 
@@ -40,8 +42,9 @@ struct Keys {
   Key of(Key bits) const {
     if (numbers != Numbers::Floating) return numbers == Numbers::Signed ? bits ^ kSign : bits;
     constexpr auto kInfinity = static_cast<Key>(sizeof(Key) == sizeof(float) ? 0x7f800000U : 0x7ffULL << 52U);
-    const bool isNaN = static_cast<Key>(bits & ~kSign) > kInfinity;
-    return static_cast<Key>((bits & kSign) != 0 && !isNaN ? ~bits : bits | kSign);
+    constexpr auto kNaN = static_cast<Key>(kInfinity | kInfinity >> 1U);
+    if (static_cast<Key>(bits & ~kSign) > kInfinity) bits = kNaN;  // They are all equal.
+    return static_cast<Key>((bits & kSign) != 0 ? ~bits : bits | kSign);
   }
 
   Key bitsOf(Key key) const {
@@ -55,29 +58,57 @@ struct Keys {
 
 // It sorts a copy: another thread may write to the array meanwhile, and a sort whose values change under it
 // can run out of bounds.
-template <class Key>
-void sortAs(ArenaEngine* engine, std::span<std::byte> bytes, Keys<Key> keys, Future& cancellation) {
+template <class Read, class Write>
+void sortCopy(ArenaEngine* engine, size_t count, Future& cancellation, Read itemAt, Write putAt) {
   constexpr uint64_t kLeastToShare = 4096;
-  const std::span values(reinterpret_cast<Key*>(bytes.data()), bytes.size() / sizeof(Key));
-  const Range all(0, values.size(), kLeastToShare);
-  const std::unique_ptr<Key[]> copy(new Key[values.size()]);
+  using Item = decltype(itemAt(0));
+  const Range all(0, count, kLeastToShare);
+  const std::unique_ptr<Item[]> copy(new Item[count]);
   const auto read = [&](const Range& part) {
-    for (uint64_t i = part.begin(); i < part.end(); ++i) copy[i] = keys.of(values[i]);
+    for (uint64_t i = part.begin(); i < part.end(); ++i) copy[i] = itemAt(i);
   };
   const auto write = [&](const Range& part) {
-    for (uint64_t i = part.begin(); i < part.end(); ++i) values[i] = keys.bitsOf(copy[i]);
+    for (uint64_t i = part.begin(); i < part.end(); ++i) putAt(i, copy[i]);
   };
   if (!engine || !all.is_divisible() || !engine->isUnrationed()) {
     read(all);
-    std::sort(copy.get(), copy.get() + values.size());
+    std::sort(copy.get(), copy.get() + count);
     if (cancellation.outcome() != Outcome::Cancelled) write(all);
     return;
   }
   const bool sorted = runAlgorithm(*engine, &cancellation, [&] {
     tbb::parallel_for(all, read);
-    if (!tbb::is_current_task_group_canceling()) tbb::parallel_sort(copy.get(), copy.get() + values.size());
+    if (!tbb::is_current_task_group_canceling()) tbb::parallel_sort(copy.get(), copy.get() + count);
   });
   if (sorted) runAlgorithm(*engine, nullptr, [&] { tbb::parallel_for(all, write); });
+}
+
+/// The place that it came from decides between equal keys.
+struct Placed {
+  bool operator<(const Placed& other) const { return key != other.key ? key < other.key : index < other.index; }
+  uint64_t key;
+  uint64_t index;
+};
+
+template <class Key>
+void sortAs(ArenaEngine* engine, std::span<std::byte> bytes, Keys<Key> keys, std::optional<Elements> carried,
+            Future& cancellation) {
+  const std::span values(reinterpret_cast<Key*>(bytes.data()), bytes.size() / sizeof(Key));
+  if (!carried) {
+    sortCopy(
+        engine, values.size(), cancellation, [&](uint64_t i) { return keys.of(values[i]); },
+        [&](uint64_t i, Key key) { values[i] = keys.bitsOf(key); });
+    return;
+  }
+  const size_t size = carried->size;
+  const std::vector<std::byte> before(carried->bytes.begin(), carried->bytes.end());
+  sortCopy(
+      engine, std::min(values.size(), before.size() / size), cancellation,
+      [&](uint64_t i) { return Placed{keys.of(values[i]), i}; },
+      [&](uint64_t i, Placed item) {
+        values[i] = keys.bitsOf(static_cast<Key>(item.key));
+        std::memcpy(&carried->bytes[i * size], &before[item.index * size], size);
+      });
 }
 
 }  // namespace
@@ -111,11 +142,11 @@ void forEachLeaf(ArenaEngine& engine, uint64_t leaves, const std::function<void(
   happensAfter(static_cast<void*>(&caller));
 }
 
-void sort(ArenaEngine* engine, std::span<std::byte> bytes, size_t elementSize, Numbers numbers, Future& cancellation) {
-  if (elementSize == sizeof(uint8_t)) sortAs<uint8_t>(engine, bytes, {numbers}, cancellation);
-  if (elementSize == sizeof(uint16_t)) sortAs<uint16_t>(engine, bytes, {numbers}, cancellation);
-  if (elementSize == sizeof(uint32_t)) sortAs<uint32_t>(engine, bytes, {numbers}, cancellation);
-  if (elementSize == sizeof(uint64_t)) sortAs<uint64_t>(engine, bytes, {numbers}, cancellation);
+void sort(ArenaEngine* engine, Elements keys, Numbers numbers, std::optional<Elements> carried, Future& cancellation) {
+  if (keys.size == sizeof(uint8_t)) sortAs<uint8_t>(engine, keys.bytes, {numbers}, carried, cancellation);
+  if (keys.size == sizeof(uint16_t)) sortAs<uint16_t>(engine, keys.bytes, {numbers}, carried, cancellation);
+  if (keys.size == sizeof(uint32_t)) sortAs<uint32_t>(engine, keys.bytes, {numbers}, carried, cancellation);
+  if (keys.size == sizeof(uint64_t)) sortAs<uint64_t>(engine, keys.bytes, {numbers}, carried, cancellation);
 }
 
 }  // namespace ga

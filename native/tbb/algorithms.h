@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "core/future.h"
@@ -16,8 +17,14 @@ void forEachLeaf(ArenaEngine& engine, uint64_t leaves, const std::function<void(
 
 enum class Numbers : uint8_t { Unsigned, Signed, Floating };
 
-/// In the order of TypedArray.prototype.sort. After `cancellation` it changes nothing. Without an engine it uses one
-/// thread.
-void sort(ArenaEngine* engine, std::span<std::byte> bytes, size_t elementSize, Numbers numbers, Future& cancellation);
+struct Elements {
+  std::span<std::byte> bytes;
+  /// Of one.
+  size_t size = 0;
+};
+
+/// In the order of TypedArray.prototype.sort. With `carried`, of the same length, it is stable, and moves those as the
+/// keys move. After `cancellation` it changes nothing. Without an engine it uses one thread.
+void sort(ArenaEngine* engine, Elements keys, Numbers numbers, std::optional<Elements> carried, Future& cancellation);
 
 }  // namespace ga
