@@ -8,10 +8,13 @@ import { capture, fail, root, run } from './shell.mjs';
 
 /** The quick ones. A lane starts several times more slowly here, and the others start hundreds. */
 const DEFAULT_SUITES =
-  `arena arena-options bad-input cancellation channel debug-scheduler dependencies maps native-preemption
-  native-tasks own-lanes partial-and-locals platform-objects structure task-group trace turns values`.split(/\s+/);
+  `arena arena-options bad-input cancellation channel debug-scheduler dependencies lines maps native-preemption
+  native-tasks own-lanes partial-and-locals platform-objects shared-map structure task-group trace turns values`.split(
+    /\s+/,
+  );
 /** AddressSanitizer holds freed memory back, so tests that weigh the process would take that for a leak. */
-const UNLESS_WEIGHING = '^(?!nothing leaks|what nothing refers to is freed|.* in under 2 KB a task)';
+const UNLESS_WEIGHING =
+  '^(?!nothing leaks|what nothing refers to is freed|.* in under 2 KB a task|.* more than a Map can)';
 
 /** What AddressSanitizer says of any program that switches stacks, as oneTBB does without telling it. */
 const NOTICES =

@@ -27,7 +27,7 @@ test('of a million tasks, each settles once and as its own kind does, whatever t
   const { code, stdout, stderr } = await runProgram('chaos.js', '20270104');
   expect([code, stderr.replaceAll(/^green-arena: .* no running task: .*\n( .*\n)*/gm, '')]).toEqual([0, '']);
   const { right, AbortError, TimeoutError, LaneLostError, ...rest } = JSON.parse(stdout);
-  expect(rest).toEqual({ harmed: [], notOnce: 0, runTwice: 0, wentOn: 0, left: 0 });
+  expect(rest).toEqual({ harmed: [], notOnce: 0, runTwice: 0, wentOn: 0, miscounted: 0, torn: 0, left: 0 });
   expect(right).toBeGreaterThan(950_000);
   expect(Math.min(AbortError, TimeoutError, LaneLostError)).toBeGreaterThan(10);
 });

@@ -116,6 +116,26 @@ describeSchedulers(({ slots, start, within }) => {
     expect([state[0], state[1] < range.end / 10]).toEqual([0, true]);
   });
 
+  test('parallelSort with a carried array is stable', () => {
+    const check = (Keys, Carried, length, seed) => {
+      const values = [NaN, -NaN, -0, 0, -3, 7, 100, Infinity];
+      const keys = Keys.from(times(length, () => values[(seed = imul(seed, 1664525) + 1013904223) >>> 29]));
+      const carried = Carried.from(times(length, Carried === BigInt64Array ? BigInt : Number));
+      const [sorted, moved] = [sharedCopy(keys), sharedCopy(carried)];
+      wait(within(() => parallelSort(sorted, moved)));
+      const order = values
+        .map((value) => Keys.of(value)[0])
+        .filter((value, i, all) => all.findIndex((other) => is(other, value)) === i);
+      const expected = [...Keys.from(order).sort()].flatMap((key) =>
+        times(length, Number).filter((i) => is(keys[i], key)),
+      );
+      return expected.every((from, i) => is(sorted[i], keys[from]) && moved[i] === carried[from]);
+    };
+    const types = [fc.constantFrom(Float64Array, Float32Array, Int8Array, Uint32Array)];
+    types.push(fc.constantFrom(Uint8Array, Int32Array, BigInt64Array));
+    fc.assert(fc.property(...types, fc.oneof(fc.nat(20), fc.nat(12_000)), fc.integer(), check), SEED);
+  });
+
   test('parallelSort agrees with the sort of every typed array', () => {
     const types = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array];
     const special = [NaN, -0, 0, Infinity, -Infinity, Number.MIN_VALUE];
@@ -308,13 +328,13 @@ describe('a loop', () => {
     },
   );
 
-  test('refuses arrays that are not shared, wherever they are', async () => {
-    const plain = new Int32Array(4);
-    expect(() => parallelFor(4, tasks.visit, { deep: [plain] })).toThrow(/args\[0\]\.deep\[0\] .*sharedCopy/);
-    expect(() => parallelFor(4, native.visit, plain)).toThrow(TypeError);
-    expect(() => parallelFor(4, partial(tasks.visit, plain))).toThrow('sharedCopy');
+  test('refuses arrays that native code cannot be given', async () => {
+    const [plain, keys] = [new Int32Array(4), sharedInts(4)];
+    await expect(parallelFor(4, native.visit, plain)).rejects.toThrow('sharedCopy');
     expect(() => parallelSort(plain)).toThrow('sharedCopy');
-    await expect(parallelFor(4, tasks.visit, spawn(echo, plain))).rejects.toThrow('sharedCopy');
+    expect(() => parallelSort(keys, plain)).toThrow('carried array');
+    expect(() => parallelSort(keys, sharedInts(3))).toThrow('one for each key');
+    expect(() => parallelSort(keys.subarray(0, 2), keys.subarray(1, 3))).toThrow('overlap');
   });
 
   test('refuses a body that takes one index', async () => {

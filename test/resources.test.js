@@ -12,6 +12,8 @@ test.each([
   'channels that a lane has had',
   'AsyncValues',
   'Completers',
+  'shared maps',
+  'shared sets',
   'values of partial',
   'shared arrays',
   'TaskLocals',

@@ -1,7 +1,7 @@
 // A million tasks, of which random ones go wrong in every way there is. Each has to end as its own kind does, whatever
 // the others do. The argument is the seed.
 const { setImmediate } = require('node:timers/promises');
-const { Arena, init, isMain, shutdown, sleep, spawn, stats, task, wait } = require('green-arena');
+const { Arena, SharedMap, init, isMain, shutdown, sleep, spawn, stats, task, wait } = require('green-arena');
 const { FAULTS, STUBBORN, commit, lookUp } = require('../tasks/faulty');
 
 const TASKS = 1_000_000;
@@ -44,6 +44,16 @@ const faulty = task(module, async (i) => await commit.fn(faults[i % faults.lengt
 const endless = task(module, (i, runs, progress) => {
   for (;;) Atomics.add(progress, 0, 1);
 });
+/** It is nearly always inside a call of the map when its lane is preempted or ended. */
+const writing = task(module, (i, runs, progress, map) => {
+  for (let n = 0; ; n++) {
+    map.update(`pair ${n % 64}`, ([count] = [0]) => [count + 1, -count - 1]);
+    map.set(`a key that lies outside its entry ${n % 3000}`, [n, -n]);
+    map.delete(`a key that lies outside its entry ${(n + 1500) % 3000}`);
+    Atomics.add(progress, 0, 1);
+  }
+});
+const counting = task(module, (i, runs, progress, map) => map.add('counted', 1) && plain.fn(i, runs));
 const manners = Object.values(STUBBORN);
 const stubborn = task(module, async (i, runs, progress) => await manners[i % manners.length].fn(progress));
 
@@ -62,6 +72,8 @@ const KINDS = [
   { task: stubborn.with(forced), share: 20, ends: ['TimeoutError'], isForced: true },
   { task: stubborn.with({ grace: 2 }), share: 20, ends: ['AbortError'], isForced: true, hasSignal: true },
   { task: sleeping.with({ timeout: 1 }), share: 5000, ends: ['right', 'TimeoutError'], isForced: true },
+  { task: writing.with({ timeout: 15, grace: 0 }), share: 30, ends: ['TimeoutError'], isForced: true, hasMap: true },
+  { task: counting, share: 20_000, hasMap: true, isNeverCancelled: true },
   { task: fickle, share: 2000 },
   { task: sleeping, share: 30_000 },
   { task: awaiting, share: 30_000 },
@@ -82,15 +94,25 @@ async function main() {
   const tally = {};
   const harmed = [];
   const stopped = [];
+  const map = new SharedMap();
+  let counted = 0;
 
   async function runOne(i) {
     let pick = random() * 1e6;
-    const { task, ends = ['right'], isForced, hasSignal } = KINDS.find(({ share }) => (pick -= share) < 0);
+    const {
+      task,
+      ends = ['right'],
+      isForced,
+      hasSignal,
+      hasMap,
+      isNeverCancelled,
+    } = KINDS.find(({ share }) => (pick -= share) < 0);
     const where = Math.floor(random() * (starts.length - (isForced ? 1 : 0)));
     const progress = isForced && new Int32Array(new SharedArrayBuffer(4));
     const chosen = hasSignal ? task.with({ signal: AbortSignal.timeout(300) }) : task;
-    const future = starts[where](chosen, i, runs.subarray(i, i + 1), progress);
-    const isCancelled = !isForced && random() < 0.02;
+    const future = starts[where](chosen, i, runs.subarray(i, i + 1), progress, hasMap && map);
+    const isCancelled = !isForced && !isNeverCancelled && random() < 0.02;
+    if (task === counting) counted++;
     if (isCancelled) void (random() < 0.5 ? Promise.resolve() : setImmediate()).then(() => future.cancel());
     let detail;
     const outcome = await future.then(
@@ -115,6 +137,8 @@ async function main() {
     notOnce: settlements.filter((count) => count !== 1).length,
     runTwice: runs.filter((count) => count > 1).length,
     wentOn: stopped.filter(([progress, last]) => progress[0] !== last).length,
+    miscounted: map.get('counted') - counted,
+    torn: [...map.values()].filter((value) => Array.isArray(value) && value[0] + value[1] !== 0).length,
     left: queued + running + waiting,
   };
   console.log(JSON.stringify({ ...tally, ...counts, harmed: harmed.slice(0, 10) }));

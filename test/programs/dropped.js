@@ -5,7 +5,7 @@ const api = require('green-arena');
 const { peakMemory } = require('../support/memory');
 const { countThreads } = require('../support/threads');
 
-const { Arena, AsyncValue, Channel, Completer, DebugScheduler, TaskGroup, TaskLocal } = api;
+const { Arena, AsyncValue, Channel, Completer, DebugScheduler, SharedMap, SharedSet, TaskGroup, TaskLocal } = api;
 const { init, isMain, partial, sharedCopy, spawn, stream, task, wait } = api;
 
 /** Together they come to a gigabyte. The one buffer is used again, so that V8 sees no garbage of the test's own. */
@@ -35,6 +35,8 @@ const kinds = {
   'channels that a lane has had': async () => spawn(ignore, await filledChannel()),
   AsyncValues: () => new AsyncValue(large),
   Completers: () => new Completer().resolve(large),
+  'shared maps': () => spawn(ignore, new SharedMap([['large', large]])),
+  'shared sets': () => spawn(ignore, new SharedSet([large.toString('latin1')])),
   'values of partial': () => partial(ignore, large),
   'shared arrays': () => spawn(ignore, sharedCopy(large)),
   TaskLocals: () => local.run(large, () => spawn(ignore)),

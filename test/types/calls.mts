@@ -1,6 +1,7 @@
 // Compiled, and never run. Each right call stands beside wrong ones, and tsc fails if one of those compiles.
 import { Arena, AsyncValue, Channel, Completer, TaskGroup, TaskLocal, copyable, partial, select } from 'green-arena';
 import { parallelFor, parallelMap, parallelReduce, parallelSort, sleep, spawn, stream, task, wait } from 'green-arena';
+import { SharedMap, SharedSet, parallelFind, parallelLines, shared } from 'green-arena';
 
 type Same<A, B> = 0 extends 1 & A ? false : [A, B] extends [B, A] ? true : false;
 /** Compiles only for a value of exactly that type, which `any` is not. */
@@ -105,3 +106,23 @@ copyable(import.meta, Money, { save: (money) => money.cents, load: (cents) => ce
 copyable(import.meta, Money, { save: (money: Money) => money.cents });
 // @ts-expect-error An instance is not a class.
 copyable(import.meta, new Money(1));
+
+// Sharing
+const counts = shared(import.meta, () => new SharedMap<string, number>());
+expectType<number | undefined>()(counts.get('a'));
+expectType<number>()(counts.add('a', 1));
+// @ts-expect-error Only numbers can be added to.
+new SharedMap<string, string>().add('a', 1);
+// @ts-expect-error An object is no key.
+new SharedSet<object>();
+
+const countLines = task(import.meta, (lines: string[], weight: number) => lines.length * weight);
+const plus = task(import.meta, (a: number, b: number) => a + b);
+expectType<number>()(await parallelLines('log', countLines.with({ arena: new Arena() }), plus, 2));
+// @ts-expect-error The body needs its weight.
+void parallelLines('log', countLines, plus);
+// @ts-expect-error Not an arena.
+countLines.with({ arena: 4 });
+
+const firstEven = task(import.meta, (begin: number, end: number) => [begin, end].find((n) => n % 2 === 0));
+expectType<number | undefined>()(await parallelFind(9, firstEven));

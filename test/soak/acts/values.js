@@ -2,10 +2,11 @@
 const { deepStrictEqual: same } = require('node:assert');
 const { once } = require('node:events');
 const { MessageChannel } = require('node:worker_threads');
-const { sharedCopy, task, transfer } = require('green-arena');
+const { SharedMap, sharedCopy, task, transfer } = require('green-arena');
 const { times } = require('../../support/schedulers');
 const { echo } = require('../../tasks/basic');
 const { moveBack } = require('../../tasks/loops');
+const { call } = require('../../tasks/sharing');
 const { bump } = require('../../tasks/waiting');
 
 const answer = task(module, (port, reply) => {
@@ -31,6 +32,12 @@ exports.anywhere = {
     const first = below(255);
     const bytes = sharedCopy(new Uint8Array(1 + pick(SIZES)).fill(first));
     same([await start(bump, bytes), bytes[0]], [first + 1, first + 1]);
+  },
+  async table({ start, below }) {
+    const entries = times(below(300), (id) => [id % 2 ? id : `a key that is too long for its entry ${id}`, { id }]);
+    const map = new SharedMap(entries);
+    same(await start(call, map, 'add', 'count', 2), 2);
+    same(new Map(map), new Map([...entries, ['count', 2]]));
   },
   async moved({ start, pick, below }) {
     const bytes = new Uint8Array(1 + pick(SIZES)).fill(below(256));
