@@ -26,6 +26,7 @@ function runRow(name) {
   const row = rows[name];
   const samples = new Map([...row.ours, ...row.peers, ...(row.references ?? [])].map((contender) => [contender, []]));
   const digests = new Set();
+  row.prepare?.();
   // Interleaved, so that a noisy minute falls on everyone.
   for (let round = 0; round < Number(options.rounds ?? row.rounds ?? 5); round++) {
     for (const [contender, figures] of samples) {

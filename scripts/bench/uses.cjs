@@ -9,6 +9,11 @@ const { Arena, AsyncValue, Channel, Completer, TaskGroup, TaskLocal, spawn, task
 const increment = task(module, (turn) => void turn.value++);
 const complete = task(module, (completer, value) => completer.resolve(value));
 const lookUp = task(module, (table, i) => table[i % table.length]);
+const sizeOf = task(module, (map) => map.size);
+const findZero = task(module, (begin, end, xs) => {
+  const index = xs.subarray(begin, end).indexOf(0);
+  return index < 0 ? undefined : begin + index;
+});
 const request = new TaskLocal('request');
 const readLocal = task(module, (i) => i * request.get());
 
@@ -91,6 +96,14 @@ exports.uses = {
   *parallelMap(count) {
     const items = times(count, (i) => i);
     expect((yield library.parallelMap(items, double)).at(-1), 2 * count - 2);
+  },
+  *parallelFind(count) {
+    expect(yield library.parallelFind(100 * count, findZero, ones(100 * count).fill(0, -1)), 100 * count - 1);
+  },
+  *SharedMap(count) {
+    const counts = new library.SharedMap();
+    for (let i = 0; i < count; i++) counts.add(`key ${i % 1000}`, 1);
+    expect(yield spawn(sizeOf, counts), Math.min(count, 1000));
   },
   *parallelSort(count) {
     const xs = ones(count).fill(0, count - 1);
