@@ -4,6 +4,28 @@ const { runNode, withFolder } = require('./support/programs');
 
 const runExample = (file, ...args) => runNode(['--import', 'tsx', join('examples', file), ...args]);
 
+describe('the log example', () => {
+  test('counts a log that it generates, and shows its progress', async () => {
+    const { code, stdout, stderr } = await runExample('log/main.mts');
+    expect([code, stderr]).toEqual([
+      0,
+      expect.stringMatching(/parallel 5,000,000 lines\n[^]*serial +5,000,000 lines\n$/),
+    ]);
+    expect(stdout).toMatch(/5,000,000 lines .* agree[^]*\nserial +[\d.]+ s\nparallel +[\d.]+ s/);
+  });
+
+  test("counts a user's file, and says what is wrong with one that is missing", () =>
+    withFolder({ 'my log é': '\ufeffé 1\r\nb 2\r\né 3\r' }, async (folder) => {
+      expect((await runExample('log/main.mts', join(folder, 'my log é'))).stdout).toMatch(
+        /3 lines begin with 2 .*\n +2 {2}é\n/,
+      );
+      expect(await runExample('log/main.mts', folder)).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining('no file'),
+      });
+    }));
+});
+
 describe('the minify example', () => {
   test("handles a user's folder, and changes nothing in it", async () => {
     const files = {

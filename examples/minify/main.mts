@@ -1,4 +1,4 @@
-// Minifies every JavaScript file in a folder, in parallel and then serially, and writes nothing.
+// main.mts [FOLDER]: minifies every JavaScript file in a folder, in parallel and then serially, and writes nothing.
 import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, relative, resolve } from 'node:path';
@@ -34,17 +34,14 @@ async function timed(run: () => Minified[] | Promise<Minified[]>): Promise<[Mini
   return [await run(), (performance.now() - start) / 1000];
 }
 
-// npm runs a script in the package's folder, and keeps the user's in INIT_CWD.
 const given = process.argv.at(2);
-const folder = given
-  ? resolve(process.env.INIT_CWD ?? '.', given)
-  : join(createRequire(import.meta.url).resolve('three'), '../../src');
+const folder = given ? resolve(given) : join(createRequire(import.meta.url).resolve('three'), '../../src');
 
 let files: string[];
 try {
   files = listSources(folder);
 } catch (error) {
-  stop(`${(error as Error).message}\nGive a folder that you can read: npm start -- FOLDER`);
+  stop(`${(error as Error).message}\nGive a folder that you can read.`);
 }
 if (files.length === 0) stop(`There is no .js, .mjs or .cjs file in ${folder}. Give a folder that has some.`);
 console.log(`Minifying ${files.length} files in ${folder}`);
