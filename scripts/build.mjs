@@ -49,13 +49,24 @@ const librarySources = ['lib', 'tsconfig.json', 'scripts/build.mjs', 'scripts/en
 await step('library', digestOf(librarySources), 'dist/index.js', async () => {
   for (const folder of ['dist', 'build/lib']) rmSync(folder, { recursive: true, force: true });
   run('tsc', []);
-  const { rollup } = await import('rollup');
+  const [{ rollup }, { minify }] = await Promise.all([import('rollup'), import('terser')]);
+  // Every thread reads and scans all of it, and text that is not ASCII takes longer. Stack traces keep their names.
+  const shorten = {
+    renderChunk: (code) =>
+      minify(code, {
+        compress: false,
+        keep_classnames: true,
+        keep_fnames: true,
+        format: { ascii_only: true, semicolons: false, max_line_len: 160 },
+      }),
+  };
   for (const [file, input] of [
     ['index.js', 'index.js'],
     ['loaders.js', 'loaders/index.js'],
   ]) {
     const bundle = await rollup({
       input: `build/lib/${input}`,
+      plugins: [shorten],
       external: (id) => id.startsWith('node:'),
       onwarn: (warning) => {
         throw new Error(warning.message);

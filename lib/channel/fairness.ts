@@ -1,6 +1,5 @@
 // A `for await` over values that are all there runs on microtasks alone, and the event loop would never turn.
-import { performance } from 'node:perf_hooks';
-import { setImmediate } from '../host/timers';
+import { now, setImmediate } from '../host/timers';
 import { native } from '../native/connection';
 import { setStarter } from '../native/fields';
 import { starterHandle } from '../running/running';
@@ -16,10 +15,10 @@ let stepsToLook = 0;
 
 function isTurnDue(): boolean {
   if (--stepsToLook > 0) return false;
-  const now = performance.now();
-  stepsToLook = now - lastLook < QUICK_MS ? QUICK_STEPS : 1;
-  lastLook = now;
-  if (now < sliceEnd) return false;
+  const time = now();
+  stepsToLook = time - lastLook < QUICK_MS ? QUICK_STEPS : 1;
+  lastLook = time;
+  if (time < sliceEnd) return false;
   // On a debug scheduler the order must not depend on the time.
   setStarter(starterHandle());
   return !native.isDirected();
@@ -30,7 +29,7 @@ export function resolveFairly<T>(step: T): Promise<T> {
   if (!isTurnDue()) return Promise.resolve(step);
   return new Promise((resolve) => {
     setImmediate(() => {
-      sliceEnd = performance.now() + SLICE_MS;
+      sliceEnd = now() + SLICE_MS;
       resolve(step);
     });
   });

@@ -1,8 +1,8 @@
 // Where a task was started, for the stack of its error. Recording that costs several times what a short task
 // does, so a thread may record a burst of them, and after that as many as take a hundredth of its time.
-import { performance } from 'node:perf_hooks';
 import { types } from 'node:util';
 import type { Caller } from '../host/call-stack';
+import { now } from '../host/timers';
 
 export interface Origin {
   stack?: unknown;
@@ -31,15 +31,15 @@ export function recordOrigin(above: Caller): Origin | undefined {
 
 function record(above: Caller): Origin {
   const origin = {};
-  const before = performance.now();
+  const before = now();
   Error.captureStackTrace(origin, above);
-  msBetween = Math.min(Math.max(TIMES_COST_BETWEEN * (performance.now() - before), 1), MOST_MS_BETWEEN);
+  msBetween = Math.min(Math.max(TIMES_COST_BETWEEN * (now() - before), 1), MOST_MS_BETWEEN);
   return origin;
 }
 
 function refill(): void {
-  const now = performance.now();
-  const earned = Math.floor((now - (lastRefill ??= now)) / msBetween);
+  const time = now();
+  const earned = Math.floor((time - (lastRefill ??= time)) / msBetween);
   lastRefill += earned * msBetween;
   credit = Math.min(earned, MOST_IN_BURST);
 }
