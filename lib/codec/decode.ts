@@ -50,7 +50,8 @@ const oneValue = (values: ValueReader): unknown => values.outermost();
 
 /** Decodes the message of an incoming record, and runs none of the user's code. Call `finish` or `takeUnfinished` next. */
 export function beginDecoding(record: number): unknown {
-  return read(record, oneValue);
+  const { reader } = ofRecords;
+  return reader.openInMailbox(record) && reader.atNumber() ? reader.number() : read(record, oneValue);
 }
 
 /** The value that has just been decoded, with its instances made. That may change the mailbox. */
@@ -74,8 +75,24 @@ function argumentList(values: ValueReader): unknown[] {
   return args;
 }
 
+/** The commonest arguments need nothing but the reader. Undefined for any others. */
+function numbersOf(record: number): unknown[] | undefined {
+  const { reader } = ofRecords;
+  if (!reader.openInMailbox(record) || (reader.byte() as Tag) !== Tag.Array) return undefined;
+  const numbers: unknown[] = [];
+  for (let left = reader.length(); left > 0; left--) {
+    if (!reader.atNumber()) return undefined;
+    numbers.push(reader.number());
+  }
+  return numbers;
+}
+
 /** Of the task that has just begun. They are finished once its function is ready to be called. */
 export function decodeArguments(record: number): unknown[] {
+  return numbersOf(record) ?? anyArguments(record);
+}
+
+function anyArguments(record: number): unknown[] {
   const args = read(record, argumentList);
   if (decoding.unfinished) finishBeforeCall(args);
   return args;

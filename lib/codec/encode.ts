@@ -12,6 +12,8 @@ import { Writer } from './writer';
 export type { Subject } from './path';
 
 const NO_BYTES = Buffer.alloc(0);
+/** They always fit the mailbox. */
+const MOST_NUMBERS = 64;
 
 /** One outgoing message at a time: `begin`, write, `commit`, and in any case `end`. */
 export class Encoder {
@@ -42,6 +44,27 @@ export class Encoder {
     return new Encoder(NO_BYTES).open(subject, root);
   }
 
+  /** The commonest messages have only numbers, and need nothing but the writer. False if this is none. */
+  static sendNumbers(list: readonly unknown[]): boolean {
+    const { busy, writer } = Encoder.usual;
+    if (busy || list.length > MOST_NUMBERS) return false;
+    for (let i = 0; i < list.length; i++) if (typeof list[i] !== 'number') return false;
+    writer.taggedInt(Tag.Array, list.length);
+    for (let i = 0; i < list.length; i++) writer.number(list[i] as number);
+    setMessageSize(writer.position);
+    writer.position = 0;
+    return true;
+  }
+
+  static sendNumber(value: unknown): boolean {
+    const { busy, writer } = Encoder.usual;
+    if (busy || typeof value !== 'number') return false;
+    writer.number(value);
+    setMessageSize(writer.position);
+    writer.position = 0;
+    return true;
+  }
+
   private open(subject: Subject, root: string): this {
     this.busy = true;
     this.path.subject = subject;
@@ -59,8 +82,8 @@ export class Encoder {
     return this.cargo.shares;
   }
 
-  /** Of the buffers and views that are not shared. Undefined if there is none. */
-  get copiedBytes(): number | undefined {
+  /** Of the buffers and views that are not shared. */
+  get copiedBytes(): number {
     return this.cargo.copiedBytes;
   }
 

@@ -53,6 +53,17 @@ export class Reader {
     return this.bytes[this.position++];
   }
 
+  /** For a first look, which needs no `close`. False if the message is not in the mailbox. */
+  openInMailbox(record: number): boolean {
+    this.position = recordStart(record);
+    return recordSize(record) > 0;
+  }
+
+  atNumber(): boolean {
+    const tag = this.bytes[this.position] as Tag;
+    return tag === Tag.Int32 || tag === Tag.Float64;
+  }
+
   /** Consumes the next tag if it is End. */
   atEnd(): boolean {
     if ((this.bytes[this.position] as Tag) !== Tag.End) return false;

@@ -3,6 +3,10 @@ import { Encoder, type Subject } from './encode';
 
 /** Puts a message with one value in the mailbox, for the next call to the addon. */
 export function send(subject: Subject, root: string, value: unknown): void {
+  if (!Encoder.sendNumber(value)) sendAny(subject, root, value);
+}
+
+function sendAny(subject: Subject, root: string, value: unknown): void {
   const encoder = Encoder.begin(subject, root);
   try {
     encoder.value(value, 0);
