@@ -170,12 +170,25 @@ describe('parallelLines', () => {
   test('without a combine does not keep the lines of a slow source waiting', async () => {
     const [source, counts] = [new PassThrough(), new SharedMap()];
     const counting = parallelLines(source, tasks.countLines, undefined, counts);
-    expect(() => wait(counting)).toThrow('Await parallelLines()');
+    const dependant = spawn(echo, spawn(echo, counting));
+    for (const future of [counting, dependant]) expect(() => wait(future)).toThrow('Await it');
     source.write('a\nb');
     while (!counts.has('a')) await setImmediate();
     counting.cancel();
     await expect(counting).rejects.toMatchObject({ name: 'AbortError' });
     expect([source.destroyed, ...counts.keys()]).toEqual([true, 'a']);
+  });
+
+  test('starts nothing for a stream that is locked', () => {
+    const locked = new ReadableStream();
+    locked.getReader();
+    expect(() => linesOf(locked)).toThrow('locked');
+  });
+
+  test("makes a stream's batches larger for a large argument, also the value of a future", async () => {
+    const sizesWith = (value) => parallelLines(inChunks(numbered(9000), 500), tasks.batch, tasks.join, value);
+    const [small, large] = await Promise.all([0, 2000].map((n) => sizesWith(spawn(echo, times(n, Number)))));
+    expect([small.length > 100, large.length, large.reduce((a, b) => a + b)]).toEqual([true, 3, 9000]);
   });
 
   test('reads only a bounded distance ahead of the body', async () => {

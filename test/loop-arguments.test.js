@@ -57,6 +57,18 @@ describeSchedulers(({ within }) => {
   });
 
   test("the rest of a value of partial is the lane's to keep", async () => {
-    expect(await within(() => parallelFor(4, partial(tasks.memoize, new Map())))).toBeUndefined();
+    const body = partial(tasks.memoize, new Map([['kernel', new Uint8Array(1)]]));
+    for (let i = 0; i < 9; i++) expect(await within(() => parallelFor(4, body))).toBeUndefined();
+  });
+
+  test('a combine that changes an argument which the body has returned is right or refused', async () => {
+    const range = { begin: 0, end: 7, grain: 1 };
+    const sum = within(() => parallelReduce(range, tasks.oneOrZero, tasks.addInto, { n: 0 }));
+    expect([1, 'ERR_NOT_SHARED']).toContain(
+      await sum.then(
+        ({ n }) => n,
+        ({ code }) => code,
+      ),
+    );
   });
 });

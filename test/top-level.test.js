@@ -60,6 +60,13 @@ test("a Completer's future that the module has kept is such an error too", async
   expect((await run(main)).stdout).toContain('shared(import.meta');
 });
 
+test("a call of Node's that refuses a top-level array on a lane says why", async () => {
+  const main = `(await import('node:crypto')).randomFillSync(sharedCopy(new Int32Array(1)));
+    const work = task(import.meta, () => {});
+    if (isMain()) await show(spawn(work));`;
+  expect((await run(main)).stdout).toContain('shared(import.meta');
+});
+
 test('what only the main thread uses after the load may be made, filled and bound at the top level', async () => {
   const main = `const [arena, channel, xs] = [new Arena(), new Channel(1), sharedCopy(new Float64Array(3)).fill(2)];
     channel.send(1);
@@ -138,6 +145,13 @@ describe('shared', () => {
   ])('refuses %s', async (_, code, message) => {
     const main = `const work = task(import.meta, () => {});\n${code}\nif (isMain()) await show(spawn(work));`;
     expect((await run(main)).stdout).toMatch(message);
+  });
+
+  test('with a channel in it leaves fork-join on few lanes', async () => {
+    const main = `shared(import.meta, () => new Channel());
+      const count = task(import.meta, (n) => (n < 2 ? 1 : wait([spawn(count, n - 1), spawn(count, n - 2)]).reduce((a, b) => a + b)));
+      if (isMain()) console.log(await new Arena({ maxConcurrency: 1 }).enqueue(count, 10), api.stats().lanes);`;
+    expect(await run(main)).toEqual(printed('89 1\n'));
   });
 
   test('lets a failure end the wait for a task that could be waiting on a shared channel', async () => {

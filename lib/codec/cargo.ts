@@ -9,8 +9,8 @@ import { Parcel, isTransferable } from './platform';
 import type { Writer } from './writer';
 
 export class Cargo {
-  /** Of the buffers and views that are not shared. Undefined if there is none. */
-  copiedBytes: number | undefined = undefined;
+  /** Of the buffers and views that are not shared. */
+  copiedBytes = 0;
   private memory: MemoryPlan | undefined = undefined;
   private parcel: Parcel | undefined = undefined;
   private toRelease: Handle[] | undefined = undefined;
@@ -53,7 +53,7 @@ export class Cargo {
 
   private count(buffer: ArrayBufferLike, bytes: number): void {
     if (types.isSharedArrayBuffer(buffer)) return;
-    this.copiedBytes = (this.copiedBytes ?? 0) + bytes;
+    this.copiedBytes += bytes;
   }
 
   addPlatformObject(value: object, depth: number): void {
@@ -87,6 +87,7 @@ export class Cargo {
 
   end(): void {
     if (this.toRelease) for (const handle of this.toRelease) native.release(handle);
-    this.memory = this.parcel = this.toRelease = this.copiedBytes = undefined;
+    this.memory = this.parcel = this.toRelease = undefined;
+    this.copiedBytes = 0;
   }
 }

@@ -3,10 +3,13 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { withCode } from '../errors/classes';
 
+const SHARED_COPY = 'sharedCopy(…)';
+
 /** A lane's load of a module, with all that it imports. */
 interface Load {
   readonly modules: string[];
   readonly made: [object: object, what: string][];
+  hasGuards: boolean;
   isOver: boolean;
 }
 
@@ -45,7 +48,7 @@ function withdraw(object: object, what: string): void {
 
 function begin(modules: string[]): Load {
   loads++;
-  return { modules, made: [], isOver: false };
+  return { modules, made: [], hasGuards: false, isOver: false };
 }
 
 function end(load: Load): void {
@@ -54,11 +57,20 @@ function end(load: Load): void {
   for (const [object, what] of load.made.splice(0)) withdraw(object, what);
 }
 
+/** Node's own calls refuse a guard in words of their own. */
+function explained({ hasGuards }: Load, error: unknown): unknown {
+  if (!hasGuards || (error as NodeJS.ErrnoException | undefined)?.code !== 'ERR_INVALID_ARG_TYPE') return error;
+  const message = `${(error as Error).message}\nThat may be because ${notShared(SHARED_COPY).message}`;
+  return withCode(new TypeError(message, { cause: error }), 'ERR_INVALID_ARG_TYPE');
+}
+
 /** For a lane, as `whileRequiring` is. */
 export async function whileImporting<T>(modules: string[], load: () => Promise<T>): Promise<T> {
   const own = begin(modules);
   try {
     return await storage.run(own, load);
+  } catch (error) {
+    throw explained(own, error);
   } finally {
     end(own);
   }
@@ -68,6 +80,8 @@ export function whileRequiring<T>(load: () => T): T {
   const own = begin([]);
   try {
     return storage.run(own, load);
+  } catch (error) {
+    throw explained(own, error);
   } finally {
     end(own);
   }
@@ -81,7 +95,6 @@ export function keepToTopLevel(object: object): void {
   currentLoad()?.made.push([object, `new ${object.constructor.name}(…)`]);
 }
 
-const SHARED_COPY = 'sharedCopy(…)';
 const guarded = new WeakMap<object, () => ArrayBufferView>();
 
 /** Where V8 itself refuses a guard, as in `Atomics`, its message shows the tag of the guard's target. */
@@ -89,7 +102,9 @@ const TAG = `from ${SHARED_COPY} at the top level of a module: write shared(impo
 
 /** The elements of a typed array cannot be withdrawn, so during a load this gives a Proxy in its place. */
 export function keepArrayToTopLevel<T extends ArrayBufferView>(array: T): T {
-  if (!currentLoad()) return array;
+  const load = currentLoad();
+  if (!load) return array;
+  load.hasGuards = true;
   const refuse = (): never => {
     throw notShared(SHARED_COPY);
   };

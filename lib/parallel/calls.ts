@@ -34,7 +34,7 @@ const deriveWatched = defineDerived('watched call', (fn) => {
   return types.isAsyncFunction(fn) ? async (...args) => await call(...args) : call;
 });
 
-const copiesArrays = (value: unknown): boolean => value instanceof Bound && value.copiesArrays;
+const copiesArrays = (value: unknown): boolean => value instanceof Bound && value.copiedBytes > 0;
 
 export function bodyOf({ body, args, isMap, text }: Job): Pick<Share, 'body' | 'checkCopies'> {
   const { source, options, leading, name } = body;

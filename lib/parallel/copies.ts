@@ -10,6 +10,9 @@ import type { AnyFunction } from '../loading/task-function';
 /** An object with no more values, none an object, costs less to note twice than to look up. */
 const MOST_IN_LEAF = 16;
 
+/** They take about as long to compare. */
+export const BYTES_LIKE_A_VALUE = 256;
+
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 const isMemory = (value: object): boolean => ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value);
 
@@ -35,36 +38,48 @@ function valuesOf(object: object): unknown[] {
   return values;
 }
 
+/** Calls `note` with each object that can be reached from `value`, and returns the buffers and views among them instead. */
+function walk(value: object, note?: (object: object, values: unknown[]) => void): object[] {
+  const [seen, memories, pending] = [new Set<object>(), new Set<object>(), [value]];
+  for (let object; (object = pending.pop());) {
+    if (seen.has(object)) continue;
+    if (isMemory(object)) {
+      memories.add(object);
+      continue;
+    }
+    const values = valuesOf(object);
+    const before = pending.length;
+    note?.(object, values);
+    for (const each of values) if (isCopied(each)) pending.push(each);
+    if (pending.length > before || values.length > MOST_IN_LEAF) seen.add(object);
+  }
+  return [...memories];
+}
+
+/** Those that a value of `partial` had at its first loop. What the lane has added since is its own. */
+const firstMemories = new WeakMap<object, object[]>();
+
 /** All that can be reached from one value, as it is now. */
 export class Contents {
   /** Each object, the number of its values, and those. */
   private readonly notes: unknown[] = [];
-  private readonly memories: [memory: object, bytes: Uint8Array][] = [];
+  private readonly memories: [memory: object, bytes: Uint8Array][];
 
-  constructor(value: object, onlyMemory = false) {
-    const seen = new Set<object>();
-    const pending = [value];
-    for (let object; (object = pending.pop());) {
-      if (seen.has(object)) continue;
-      if (isMemory(object)) {
-        seen.add(object);
-        this.memories.push([object, bytesOf(object).slice()]);
-        continue;
-      }
-      const values = valuesOf(object);
-      const before = pending.length;
-      if (!onlyMemory) this.notes.push(object, values.length);
-      for (const each of values) {
-        if (!onlyMemory) this.notes.push(each);
-        if (isObject(each) && isCopied(each)) pending.push(each);
-      }
-      if (pending.length > before || values.length > MOST_IN_LEAF) seen.add(object);
-    }
+  constructor(value: object, isFromPartial = false) {
+    const { notes } = this;
+    if (isFromPartial && !firstMemories.has(value)) firstMemories.set(value, walk(value));
+    const memories =
+      (isFromPartial ? firstMemories.get(value) : undefined) ??
+      walk(value, (object, values) => {
+        notes.push(object, values.length);
+        for (const each of values) notes.push(each);
+      });
+    this.memories = memories.map((memory) => [memory, bytesOf(memory).slice()]);
   }
 
-  /** In values, which take about as long to compare as 256 bytes do. */
+  /** In values. */
   get size(): number {
-    return this.memories.reduce((size, [, bytes]) => size + (bytes.length >>> 8), this.notes.length);
+    return this.memories.reduce((size, [, bytes]) => size + bytes.length / BYTES_LIKE_A_VALUE, this.notes.length);
   }
 
   get hasChanged(): boolean {

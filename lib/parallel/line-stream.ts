@@ -4,13 +4,8 @@ import { setTimeout } from '../host/timers';
 import { LEAST_BATCH_BYTES, MOST_BATCH_BYTES } from './line-batches';
 import { afterEnding, afterLastEnding, checkLineLength } from './line-endings';
 
-export type Batch = [offset: number, bytes: Buffer];
-
-export interface Cutting {
-  leastBytes: number;
-  /** No result depends on the cuts, so the lines of a slow source need not wait for a full batch. */
-  isPrompt: boolean;
-}
+/** One that is short of its size is not to wait for more. */
+export type Batch = [offset: number, bytes: Buffer, isFull: boolean];
 
 /** Its length is not known, so batches grow with what has been read. */
 const BATCHES_TO_DOUBLE = 32;
@@ -26,15 +21,13 @@ class Cutter {
   private searched = 0;
   private half = '';
 
-  constructor(private readonly leastBytes: number) {}
-
   get pending(): Buffer {
     return this.room.subarray(this.start, this.end);
   }
 
   private get batchBytes(): number {
     const usual = Math.min(Math.floor(this.offset / BATCHES_TO_DOUBLE), MOST_BATCH_BYTES);
-    return Math.max(usual, LEAST_BATCH_BYTES, this.leastBytes);
+    return Math.max(usual, LEAST_BATCH_BYTES);
   }
 
   private reserve(bytes: number): void {
@@ -85,8 +78,8 @@ class Cutter {
   }
 
   /** The bytes last until the next `add`. */
-  take(length: number): Batch {
-    const batch: Batch = [this.offset, this.pending.subarray(0, length)];
+  take(length: number, isFull: boolean): Batch {
+    const batch: Batch = [this.offset, this.pending.subarray(0, length), isFull];
     this.start += length;
     this.offset += length;
     this.searched = 0;
@@ -94,24 +87,43 @@ class Cutter {
   }
 }
 
-/** Each batch has to be copied before the next is asked for. An empty text has one. */
-export async function* batchesOf(chunks: AsyncIterator<unknown>, cutting: Cutting): AsyncGenerator<Batch> {
-  const cutter = new Cutter(cutting.leastBytes);
+/**
+ * Each batch has to be copied before the next is asked for. An empty text has one. `isPrompt` says that no result depends
+ * on the cuts, so the lines of a slow source need not wait for a full batch.
+ */
+export async function* batchesOf(chunks: AsyncIterator<unknown>, isPrompt: boolean): AsyncGenerator<Batch> {
+  const cutter = new Cutter();
   let due: Promise<void> | undefined;
   for (let next = chunks.next(); ;) {
     const read = await (due ? Promise.race([due, next]) : next);
     if (!read) {
       due = undefined;
       const length = afterLastEnding(cutter.pending);
-      if (length > 0) yield cutter.take(length);
+      if (cutter.offset > 0 || length > 0) yield cutter.take(Math.max(length, 0), false);
       continue;
     }
     if (read.done) break;
     cutter.add(read.value);
-    for (let length; (length = cutter.findFull()) > 0; due = undefined) yield cutter.take(length);
-    if (cutting.isPrompt) due ??= new Promise((resolve) => setTimeout(resolve, PROMPT_MS));
+    for (let length; (length = cutter.findFull()) > 0;) yield cutter.take(length, true);
+    if (isPrompt) due ??= new Promise((resolve) => setTimeout(resolve, PROMPT_MS));
     next = chunks.next();
   }
   cutter.endText();
-  if (cutter.pending.length > 0 || cutter.offset === 0) yield cutter.take(cutter.pending.length);
+  if (cutter.pending.length > 0 || cutter.offset === 0) yield cutter.take(cutter.pending.length, false);
+}
+
+/** Joins neighbours that are full until they have `leastBytes`. Only that of an empty text is empty. */
+export async function* joined(batches: AsyncIterable<Batch>, leastBytes: number): AsyncGenerator<[number, Buffer]> {
+  const held: Buffer[] = [];
+  let [start, end] = [0, 0];
+  for await (const [offset, bytes, isFull] of batches) {
+    end = offset + bytes.length;
+    if (isFull && end - start < leastBytes) {
+      held.push(Buffer.from(bytes));
+    } else if (end > start || end === 0) {
+      yield [start, held.length > 0 ? Buffer.concat([...held.splice(0), bytes]) : bytes];
+      start = end;
+    }
+  }
+  if (held.length > 0) yield [start, Buffer.concat(held)];
 }

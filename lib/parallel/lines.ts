@@ -14,15 +14,16 @@ import { Destination, TaskFlag } from '../native/protocol';
 import { afterResults } from '../results/results';
 import { currentRunning, type Running } from '../running/running';
 import { Bound } from '../task/bound';
+import { passedToDependants } from '../task/dependencies';
 import { startTask } from '../task/spawn';
 import { TaskDefinition, definitionOf, notJavaScript, type Args, type Task, type TaskOptions } from '../task/task';
 import { callerOf, type Steps } from './calls';
-import { Contents, isCopied } from './copies';
-import { isCalledInPlace, type Job } from './job';
+import { BYTES_LIKE_A_VALUE, Contents, isCopied } from './copies';
+import { isCalledInPlace, pack, type Job } from './job';
 import { withFile } from './line-batches';
-import { batchesOf, type Batch, type Cutting } from './line-stream';
+import { batchesOf, joined, type Batch } from './line-stream';
 import { Parts, unbox } from './parts';
-import { abandonSource, type Source } from './source';
+import { abandonSource, windowFor, type Source } from './source';
 import {
   afterDependencies,
   awaitSteps,
@@ -38,20 +39,19 @@ type Origin = string | Channel<Batch>;
 type LinesJob = Job & { origin: Origin };
 
 const KIND = 'parallelLines';
-const BATCHES_FOR_SLOT = 4;
-const LEAST_WINDOW = 16;
 /** A lane compares its copies of the arguments after each such batch, which has to be worth that. */
 const BYTES_FOR_VALUE = 16;
 const MOST_LEAST_BYTES = 8 * 1024 * 1024;
 
-function cuttingFor({ args, combine }: Job): Cutting {
-  const values = args.filter(isCopied).reduce((sum, value) => sum + new Contents(value).size, 0);
-  return { leastBytes: Math.min(values * BYTES_FOR_VALUE, MOST_LEAST_BYTES), isPrompt: !combine };
+function leastBytesFor({ args, body }: Job): number {
+  const ofArgs = args.filter(isCopied).map((value) => new Contents(value).size);
+  const ofPartial = body.leading.map((bound) => (bound as Bound).copiedBytes / BYTES_LIKE_A_VALUE);
+  return Math.min([...ofArgs, ...ofPartial].reduce((a, b) => a + b, 0) * BYTES_FOR_VALUE, MOST_LEAST_BYTES);
 }
 
 async function handOut(job: Job, batches: AsyncIterable<Batch>, running: Running): Promise<unknown> {
   const piece = new TaskDefinition(pieceFunctionOf(job, running.name), {}, [], TaskFlag.Loop | TaskFlag.Piece);
-  const window = Math.max(BATCHES_FOR_SLOT * native.slotsOf(running.handle), LEAST_WINDOW);
+  const window = windowFor(native.slotsOf(running.handle));
   const parts = job.combine && new Parts(callerOf(job.combine));
   const flying: NativeFuture[] = [];
   function* landUpTo(most: number): Steps<unknown> {
@@ -63,9 +63,9 @@ async function handOut(job: Job, batches: AsyncIterable<Batch>, running: Running
     return parts && most === 0 ? yield* parts.merge(true) : undefined;
   }
 
-  const bound = Bound.of(running, 'loop', job);
+  const bound = Bound.of(running, 'args', pack(job));
   try {
-    for await (const [offset, bytes] of batches) {
+    for await (const [offset, bytes] of joined(batches, leastBytesFor(job))) {
       flying.push(startTask(piece, [bound.unopened, offset, offset + 1, bytes], NO_HANDLE, NO_HANDLE));
       if (flying.length >= window) await awaitSteps(landUpTo(window - 1));
     }
@@ -80,7 +80,7 @@ const deriveReader = defineDerived('lines', () => async (origin, given) => {
   if (typeof origin !== 'string') return handOut(job, origin as Channel<Batch>, running);
   const stream = createReadStream(origin, { signal: running.view.signal });
   try {
-    return await handOut(job, batchesOf(stream[Symbol.asyncIterator](), cuttingFor(job)), running);
+    return await handOut(job, batchesOf(stream[Symbol.asyncIterator](), !job.combine), running);
   } finally {
     stream.destroy();
   }
@@ -106,12 +106,19 @@ async function feed(channel: Channel<Batch>, batches: AsyncIterable<Batch>): Pro
   channel.close();
 }
 
+const refuseBlocking = passedToDependants((blocking) => {
+  if (!blocking) return;
+  throw new DeadlockError(
+    `wait() would block the event loop that reads the stream of ${KIND}(). Await it, or give it a path`,
+  );
+});
+
 function startOnStream(source: Source & AsyncIterable<unknown>, job: Job, options: TaskOptions): NativeFuture {
+  const chunks = source[Symbol.asyncIterator]();
   const origin = new Channel<Batch>(2);
   const future = start(KIND, { ...job, origin } as LinesJob, options);
-  const chunks = source[Symbol.asyncIterator]();
   let isRead = false;
-  feed(origin, batchesOf(chunks, cuttingFor(job))).then(
+  feed(origin, batchesOf(chunks, !job.combine)).then(
     () => (isRead = true),
     (error: unknown) => origin.close(error ?? new Error(`The source of ${KIND}() failed`)),
   );
@@ -120,12 +127,7 @@ function startOnStream(source: Source & AsyncIterable<unknown>, job: Job, option
       native.discardChannel(origin.handle);
       if (!isRead) abandonSource(source, chunks);
     });
-  future.checkMayWait = (blocking) => {
-    if (!blocking) return;
-    throw new DeadlockError(
-      `wait() would block the event loop that reads the stream. Await ${KIND}(), or give it a path`,
-    );
-  };
+  future.checkMayWait = refuseBlocking;
   return future;
 }
 

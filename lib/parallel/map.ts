@@ -6,7 +6,7 @@ import { NO_HANDLE } from '../native/addon';
 import { native } from '../native/connection';
 import { Destination } from '../native/protocol';
 import { ensureStarted } from '../runtime/runtime';
-import { checkAdmission } from '../task/spawn';
+import { checkAdmission, destinationOf } from '../task/spawn';
 import { definitionOf, type Task } from '../task/task';
 import { positive } from './checks';
 import { FIRST_ITEM, type Job } from './job';
@@ -54,7 +54,7 @@ export function parallelMap<T, R>(
       for (let i = 0; i < length; i++) writer.add(i, list[i]);
       // A refused call must leave the caller its buffers.
       ensureStarted();
-      if (writer.moves) checkAdmission(name, ofLoop.arena?.handleForTask() ?? Destination.Arena, NO_HANDLE);
+      if (writer.moves) checkAdmission(name, destinationOf(definitionOf(task), Destination.Arena), NO_HANDLE);
       writer.commit();
     } catch (error) {
       native.forgoAdmission();

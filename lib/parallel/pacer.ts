@@ -27,9 +27,11 @@ export class Pacer {
   private msPerIndex: number | undefined = undefined;
   private shortestMs = Infinity;
 
+  /** `checkMs` is about what a lane spends on the arguments after each piece that it takes. */
   constructor(
     private readonly job: Job,
     private readonly slots: number,
+    private readonly checkMs: number,
   ) {
     const share = (job.end - job.begin) / slots;
     const limit = job.isMap ? MOST_ITEMS : Infinity;
@@ -64,6 +66,7 @@ export class Pacer {
   splits(left: number, isWanted: boolean, isAsync: boolean): boolean {
     if (left <= this.size || (this.slots === 1 && !isAsync)) return false;
     const { msPerIndex } = this;
+    if (msPerIndex !== undefined && msPerIndex * left < this.checkMs) return false;
     if (msPerIndex === undefined) return !this.isSmall && (isWanted || left > this.usual);
     if (msPerIndex * this.size > SLOW_CHUNK_MS) return true;
     return isWanted && (!this.isSmall || msPerIndex * left > LEAST_TO_OFFER_MS);

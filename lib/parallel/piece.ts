@@ -1,10 +1,10 @@
 // A piece is a task that works through a range in chunks, from left to right. Between chunks it may split off
 // the right part of what is left, as a child for any free thread to take, and it takes back what is still there when
 // it gets that far. So a range is divided only as far as there are takers, and a reduction stays in index order.
-import { performance } from 'node:perf_hooks';
 import { listOn } from '../codec/lists';
 import { State, type NativeFuture } from '../future/future';
 import { isThenable } from '../future/thenable';
+import { now } from '../host/timers';
 import { NO_HANDLE } from '../native/addon';
 import { native } from '../native/connection';
 import { lastPace, setStarter } from '../native/fields';
@@ -16,15 +16,17 @@ import { startTask } from '../task/spawn';
 import { TaskDefinition } from '../task/task';
 import { bodyOf, callerOf, mapChunk, type Steps } from './calls';
 import { checkTakesRange } from './checks';
-import { firstResult, type Job, type Share } from './job';
+import { firstResult, unpack, type Job, type Packed, type Share } from './job';
 import { linesChunk } from './line-batches';
 import { Pacer } from './pacer';
 import { Parts, box, unbox } from './parts';
 
 function makeShare(job: Job, running: Running): Share {
+  const before = now();
   const { body, checkCopies } = bodyOf(job);
   return {
-    pacer: new Pacer(job, native.slotsOf(running.handle)),
+    job,
+    pacer: new Pacer(job, native.slotsOf(running.handle), checkCopies ? now() - before : 0),
     body,
     combine: job.combine && callerOf(job.combine),
     child: undefined,
@@ -41,6 +43,7 @@ export class Piece {
   /** It has had to wait for something other than a child. */
   isAsync: boolean;
   private readonly isRoot: boolean;
+  private readonly packed: Packed;
   private readonly job: Job;
   private readonly share: Share;
   private next: number;
@@ -64,8 +67,9 @@ export class Piece {
   ) {
     this.isAsync = isAsync;
     this.isRoot = range.length === 0;
-    this.job = (this.isRoot ? bound.read() : bound.value) as Job;
-    this.share = this.job.share ??= makeShare(this.job, running);
+    this.packed = (this.isRoot ? bound.read() : bound.value) as Packed;
+    this.share = this.packed.share ??= makeShare(unpack(this.packed), running);
+    this.job = this.share.job;
     this.parts = this.share.combine && new Parts(this.share.combine);
     this.node = this.next = range[0] ?? this.job.begin;
     this.end = range[1] ?? this.job.end;
@@ -80,8 +84,12 @@ export class Piece {
     if (this.next < this.end || parts) yield* this.cover();
     if (parts) {
       const value = yield* parts.merge(true);
+      // The body may have returned an argument, for `combine` to change.
+      if (typeof value === 'object') this.share.hasCalledSinceCheck = true;
+      this.checkCopies();
       return this.isRoot || !job.text ? value : box(value);
     }
+    this.checkCopies();
     if (!this.isRoot || !job.isMap) return undefined;
     this.keepsShelf = false;
     return listOn(this.bound.shelf, firstResult(job), firstResult(job) + job.end);
@@ -98,6 +106,7 @@ export class Piece {
       yield* this.cover();
     }
     for (const { future } of this.children) future.cancel();
+    this.checkCopies();
     return this.found;
   }
 
@@ -114,14 +123,13 @@ export class Piece {
         yield* this.chunks();
       } else if (parts || job.isSearch) {
         // Otherwise there is no need to wait: a task ends after its children.
-        this.checkCopies();
+        if (parts) this.checkCopies();
         const value = yield future;
         if (!parts) this.found = value;
         parts?.add(this.lengthOf(begin, end), job.text ? unbox(value) : value);
         if (parts?.canMerge) yield* parts.merge(false);
       }
     }
-    this.checkCopies();
   }
 
   private *chunks(): Steps<void> {
@@ -132,7 +140,7 @@ export class Piece {
         this.offer();
         const begin = this.next;
         const end = (this.next = Math.min(begin + share.pacer.size, this.end));
-        const before = performance.now();
+        const before = now();
         let value: unknown;
         if (job.isMap) {
           yield* mapChunk(job, this.bound.shelf, share.body, begin, end);
@@ -142,7 +150,7 @@ export class Piece {
           value = share.body(begin, end, ...job.args);
           if (isThenable(value)) value = yield value;
         }
-        share.pacer.record(end - begin, performance.now() - before);
+        share.pacer.record(end - begin, now() - before);
         if (job.isSearch) this.found = value;
         parts?.add(this.lengthOf(begin, end), value);
         if (parts?.canMerge) yield* parts.merge(false);
@@ -188,7 +196,7 @@ export class Piece {
 
   private split(): void {
     const middle = this.findMiddle();
-    if (this.isRoot) this.bound.adopt(this.job);
+    if (this.isRoot) this.bound.adopt(this.packed);
     const child = (this.share.child ??= new TaskDefinition(
       this.running.source,
       {},

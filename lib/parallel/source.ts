@@ -8,3 +8,6 @@ export function abandonSource(source: Source, iterator: Iterator<unknown> | Asyn
   source.destroy?.();
   Promise.resolve(iterator.return?.()).catch(() => undefined);
 }
+
+/** How many items of a source are in flight, by default. */
+export const windowFor = (slots: number): number => Math.max(16, 4 * slots);

@@ -1,7 +1,7 @@
 // Starts the root of a loop whose splitting is done in JavaScript, and is the function of its pieces.
-import { performance } from 'node:perf_hooks';
 import { types } from 'node:util';
 import { NativeFuture } from '../future/future';
+import { now } from '../host/timers';
 import { defineDerived } from '../loading/derived';
 import type { TaskFunction } from '../loading/task-function';
 import { NO_HANDLE } from '../native/addon';
@@ -13,7 +13,7 @@ import { startTask } from '../task/spawn';
 import { TaskDefinition, definitionOf, type TaskOptions } from '../task/task';
 import { wait } from '../waiting/wait';
 import type { Steps } from './calls';
-import { isCalledInPlace, type Job } from './job';
+import { isCalledInPlace, pack, type Job } from './job';
 import { Piece, type Part } from './piece';
 
 type Step = IteratorResult<PromiseLike<unknown>, unknown>;
@@ -124,12 +124,12 @@ export function startLoop(kind: string, job: Job, options: TaskOptions, fill?: (
   ) {
     job.lastMs = latest.ms;
   }
-  const bound = Bound.of({ name }, 'loop', job);
+  const bound = Bound.of({ name }, 'args', pack(job));
   try {
     fill?.(bound);
-    const start = performance.now();
+    const start = now();
     const future = startTask(root, [bound.unopened], Destination.Arena, NO_HANDLE);
-    future.whenSettled = () => latestLoops.set(source, { length, ms: performance.now() - start });
+    future.whenSettled = () => latestLoops.set(source, { length, ms: now() - start });
     return future;
   } finally {
     bound.release();

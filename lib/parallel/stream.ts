@@ -11,7 +11,7 @@ import { startTask } from '../task/spawn';
 import { TaskDefinition, definitionOf, type Task } from '../task/task';
 import { positive } from './checks';
 import { atItem } from './item-error';
-import { abandonSource, type Source } from './source';
+import { abandonSource, windowFor, type Source } from './source';
 
 /** The options of `parallelStream`. */
 export interface StreamOptions {
@@ -22,8 +22,6 @@ export interface StreamOptions {
   /** False gives each result as soon as it is there. Default true. */
   ordered?: boolean;
 }
-
-const LEAST_DEFAULT_WINDOW = 16;
 
 /** The items between a source and a consumer. */
 class Window {
@@ -181,7 +179,6 @@ export function parallelStream<T, R>(
   const arena = body.options.arena ?? Arena.current();
   const start = (item: unknown): NativeFuture =>
     startTask(definition, [item], arena?.handle ?? Destination.Arena, NO_HANDLE);
-  const { window = Math.max(LEAST_DEFAULT_WINDOW, 4 * (arena?.maxConcurrency ?? defaultSlots())), ordered = true } =
-    options;
+  const { window = windowFor(arena?.maxConcurrency ?? defaultSlots()), ordered = true } = options;
   return new Window(given, start, window, ordered).open(options.signal) as AsyncIterable<Awaited<R>>;
 }

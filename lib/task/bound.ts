@@ -22,7 +22,8 @@ export class Bound {
   constructor(
     readonly shelf: Handle,
     private readonly id: number,
-    readonly copiesArrays: boolean,
+    /** Of its buffers and views that are not shared. */
+    readonly copiedBytes: number,
   ) {}
 
   /** The caller has to `release` it, or `releaseWhenCollected`. */
@@ -32,7 +33,7 @@ export class Bound {
       encoder.apart(value);
       const { copiedBytes } = encoder;
       encoder.commitSeries();
-      const bound = new Bound(native.makeShelf(), lastId(), copiedBytes !== undefined);
+      const bound = new Bound(native.makeShelf(), lastId(), copiedBytes);
       native.shelve(bound.shelf, 0, 1);
       return bound;
     } finally {
@@ -85,7 +86,7 @@ export class Bound {
     return new Passed({
       kind: ReferenceKind.Shelf,
       handle: this.shelf,
-      data: [this.id, this.copiesArrays],
+      data: [this.id, this.copiedBytes],
     });
   }
 
@@ -94,10 +95,10 @@ export class Bound {
   }
 }
 
-revivers[ReferenceKind.Shelf] = (shelf, data) => new Bound(shelf, ...(data as [number, boolean]));
+revivers[ReferenceKind.Shelf] = (shelf, data) => new Bound(shelf, ...(data as [number, number]));
 
 revivers[ReferenceKind.Bound] = (shelf, id) => {
-  const bound = new Bound(shelf, id as number, false);
+  const bound = new Bound(shelf, id as number, 0);
   try {
     return bound.value;
   } finally {

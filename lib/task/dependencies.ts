@@ -25,6 +25,15 @@ function outcomeOf({ status, failure }: NativeFuture): Outcome {
   return failure === Outcome.Cancelled ? Outcome.Cancelled : Outcome.Thrown;
 }
 
+type WaitCheck = (blocking: boolean) => void;
+const passedOn = new Set<WaitCheck | undefined>();
+
+/** For a `checkMayWait` that also holds for every task that depends on its future. */
+export function passedToDependants(check: WaitCheck): WaitCheck {
+  passedOn.add(check);
+  return check;
+}
+
 /** The futures among the arguments of one call. */
 export class Dependencies {
   private readonly positions: number[] = [];
@@ -72,10 +81,12 @@ export class Dependencies {
     for (const position of this.positions) {
       const future = this.args[position] as NativeFuture;
       future.observe();
+      const { status, checkMayWait } = future as { status: State; checkMayWait?: WaitCheck };
+      if (status === State.Pending && passedOn.has(checkMayWait)) dependant.checkMayWait = checkMayWait;
       // A request now belongs to the dependant.
       if (future instanceof Request) future.parent = undefined;
     }
-    if (requests.length === 0) return;
+    if (requests.length === 0 || dependant.checkMayWait) return;
     dependant.checkMayWait = (blocking) => {
       if (blocking) for (const request of requests) request.checkNotBehindOwnTurn();
     };

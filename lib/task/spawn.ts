@@ -10,7 +10,7 @@ import { lastHandle, lastTaskConnects, setDestination, setStarter, setTask } fro
 import { Destination, TaskFlag } from '../native/protocol';
 import { seat } from '../native/seat';
 import { recordOrigin } from '../results/origin';
-import { currentRunning, starterHandle } from '../running/running';
+import { currentRunning, starterHandle, type Locals } from '../running/running';
 import { currentLocals } from '../running/task-local';
 import { publishProgram } from '../runtime/program';
 import { ensureStarted } from '../runtime/runtime';
@@ -61,6 +61,32 @@ function stageDetails({ name, timeout, grace, signal }: TaskOptions, aborted: bo
   if (aborted) native.cancelNextTask();
 }
 
+function sendArguments(
+  task: TaskDefinition,
+  args: unknown[],
+  scheduler: Handle,
+  group: Handle,
+  locals: Locals | undefined,
+  dependencies: Dependencies | undefined,
+): void {
+  const encoder = Encoder.begin(task, 'arguments');
+  try {
+    encoder.list(args, 0, locals ? 1 : 0);
+    if (locals) encoder.named('TaskLocal', locals);
+    // A refused call must leave the caller its buffers, and its futures unobserved.
+    if (encoder.moves || dependencies) checkAdmission(task.name, scheduler, group);
+    dependencies?.stage(task);
+    // A task that shares nothing with its caller cannot notice a turn, which may be an argument of an outer call.
+    if (encoder.shares) placeTurns();
+    encoder.commit();
+  } catch (error) {
+    native.forgoAdmission();
+    throw error;
+  } finally {
+    encoder.end();
+  }
+}
+
 function submit<R>(
   task: TaskDefinition,
   args: unknown[],
@@ -80,22 +106,8 @@ function submit<R>(
 
   const aborted = task.hasDetails && task.options.signal?.aborted === true;
   const flags = task.flags | (dependencies ? TaskFlag.HasDependencies : 0) | (locals ? TaskFlag.HasLocals : 0);
-  const encoder = Encoder.begin(task, 'arguments');
-  try {
-    encoder.list(args, 0, locals ? 1 : 0);
-    if (locals) encoder.named('TaskLocal', locals);
-    // A refused call must leave the caller its buffers, and its futures unobserved.
-    if (encoder.moves || dependencies) checkAdmission(task.name, scheduler, group);
-    dependencies?.stage(task);
-    // A task that shares nothing with its caller cannot notice a turn, which may be an argument of an outer call.
-    if (encoder.shares) placeTurns();
-    encoder.commit();
-  } catch (error) {
-    native.forgoAdmission();
-    throw error;
-  } finally {
-    encoder.end();
-  }
+  if (locals || dependencies || !Encoder.sendNumbers(args))
+    sendArguments(task, args, scheduler, group, locals, dependencies);
   place(scheduler, group);
   setTask(functionId, flags);
   if (task.hasDetails) stageDetails(task.options, aborted);
@@ -108,8 +120,7 @@ function submit<R>(
   const starter = currentRunning();
   if (starter) starter.hasStarted = true;
   if (group === NO_HANDLE && !task.options.detached) future.parent = starter;
-  if (starter && !deferred) future.waitsForOthers = lastTaskConnects();
-  else if (starter) future.waitsForOthers = !native.isSelfSufficient(handle);
+  future.waitsForOthers = lastTaskConnects();
   if (!(task.flags & TaskFlag.Piece)) future.origin = recordOrigin(startTask);
   return future;
 }

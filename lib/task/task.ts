@@ -76,7 +76,7 @@ export class TaskDefinition {
     return this.options.name ?? this.source.name;
   }
 
-  private get isPlain(): boolean {
+  get isPlain(): boolean {
     return this.flags === 0 && !this.hasDetails && this.leading.length === 0;
   }
 

@@ -173,13 +173,17 @@ Client::Call Binding::takeCall() {
           extras_ ? &*extras_ : nullptr};
 }
 
+void Binding::putStarted(Handle task, const Task* starter) {
+  word(Word::Handle) = task;
+  word(Word::Connects) = starter && task != kNoHandle && !handles_.get<Task>(task).isSelfSufficient() ? 1 : 0;
+  extras_.reset();
+}
+
 void Binding::spawn() {
   const Client::Placement where = placement();
   Client::Call call = takeCall();
   if (lane_ && where.starter && (call.flags & flagsOf(TaskFlag::Detached)) == 0) lane_->noteChild(call.id);
-  const Handle handle = word(Word::Handle) = client_.spawn(where, std::move(call));
-  word(Word::Connects) = where.starter && handle != kNoHandle && !handles_.get<Task>(handle).isSelfSufficient() ? 1 : 0;
-  extras_.reset();
+  putStarted(client_.spawn(where, std::move(call)), where.starter);
 }
 
 void Binding::finish() {

@@ -52,6 +52,7 @@ class Binding {
   bool putIncoming(Handle handle, const Result& result);
   void resetIncoming();
   void putBegun();
+  void putStarted(Handle task, const Task* starter);
   void spawn();
   void wait();
   void next();

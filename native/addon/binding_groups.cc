@@ -14,10 +14,8 @@ void Binding::exportGroups(Napi::Object exports) {
     const Ref<Request> joiner = group.makeJoiner(starter());
     return request(info, joiner, [&] { group.join(joiner, starter()); });
   });
-  exportCall(exports, "defer", [this](Arguments) {
-    word(Word::Handle) = client_.defer(*placement().group, starter(), takeCall());
-    extras_.reset();
-  });
+  exportCall(exports, "defer",
+             [this](Arguments) { putStarted(client_.defer(*placement().group, starter(), takeCall()), starter()); });
   exportCall(exports, "schedule",
              [this](Arguments info) { return boolean(info, client_.schedule(toInt(info[0]), placement())); });
 }

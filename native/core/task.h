@@ -138,6 +138,8 @@ class Task final : public Future, public Scope, public Recycled<Task> {
     return (flags_ & ~kHarmless) == 0 && isOn(&scheduler);
   }
   /// It was given nothing through which it could wait for a task other than its descendants.
+  bool seemsSelfSufficient() const { return isSelfSufficient_; }
+  /// Nor could it find such a thing.
   // Relaxed: the call that has put such a thing within reach is ordered before any task that waits on it.
   bool isSelfSufficient() const { return isSelfSufficient_ && !areAllConnected_.load(std::memory_order_relaxed); }
   /// Such a thing has been put where a task can find it without being given it: in a module or a table.

@@ -96,7 +96,12 @@ exports.weigh = task(module, (begin, end, out, kernel) => {
 });
 exports.weighBy = task(module, (kernel, begin, end, out) => exports.weigh.fn(begin, end, out, kernel));
 exports.scribble = task(module, (kernel, begin, end) => void (kernel.weights[0] = end - begin + 5));
-exports.memoize = task(module, (cache, begin, end) => void cache.set(begin, end));
+exports.memoize = task(module, (cache, begin, end) => {
+  if (!cache.has('scratch')) cache.set('scratch', new Float64Array(1));
+  cache.get('scratch')[0] += end - begin;
+});
+exports.oneOrZero = task(module, (begin, end, zero) => (end === 7 ? { n: 1 } : zero));
+exports.addInto = task(module, (left, right) => Object.assign(left, { n: left.n + right.n }));
 
 /** `plan` says what an index does. `state` counts the indexes that have been looked at. */
 exports.seek = task(module, (begin, end, plan, state) => {
