@@ -175,7 +175,7 @@ Client::Call Binding::takeCall() {
 
 void Binding::putStarted(Handle task, const Task* starter) {
   word(Word::Handle) = task;
-  word(Word::Connects) = starter && task != kNoHandle && !handles_.get<Task>(task).isSelfSufficient() ? 1 : 0;
+  word(Word::Connects) = starter && task != kNoHandle && runtime_->mayWaitForOthers(handles_.get<Task>(task)) ? 1 : 0;
   extras_.reset();
 }
 

@@ -96,7 +96,7 @@ void Binding::exportFutures(Napi::Object exports) {
   exportCall(exports, "newId", [this](Arguments info) { return number(info, client_.nextId()); });
   exportCall(exports, "isSelfSufficient", [this](Arguments info) {
     Scope* const work = held<Future>(info[0]).work();
-    return boolean(info, work && work->asTask() && work->asTask()->isSelfSufficient());
+    return boolean(info, work && work->asTask() && !runtime_->mayWaitForOthers(*work->asTask()));
   });
   exportCall(exports, "abort", [this](Arguments info) { held<Task>(info[0]).abort(); });
   exportCall(exports, "cancel", [this](Arguments info) { held<Future>(info[0]).cancel(); });
@@ -131,7 +131,7 @@ void Binding::exportFutures(Napi::Object exports) {
   });
   exportCall(exports, "define", [this](Arguments info) {
     Result result{static_cast<Outcome>(toInt(info[1])), takeOutgoing()};
-    if (result.message.connectsTasks()) Task::noteAllConnected();
+    runtime_->noteWithinReach(result.message);
     held<Future>(info[0]).settle(std::move(result));
   });
   exportCall(exports, "follow", [this](Arguments info) {

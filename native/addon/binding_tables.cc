@@ -77,7 +77,7 @@ template <void (Binding::*kCall)(Table&, const Key&)>
 Value Binding::takeStored() {
   if (static_cast<Stored>(word(Word::Stored)) == Stored::Number) return {real(Real::Stored)};
   Value value{0, makeRef<Box>(takeOutgoing())};
-  if (value.box->message.connectsTasks()) Task::noteAllConnected();
+  runtime_->noteWithinReach(value.box->message);
   return value;
 }
 

@@ -138,14 +138,7 @@ class Task final : public Future, public Scope, public Recycled<Task> {
     return (flags_ & ~kHarmless) == 0 && isOn(&scheduler);
   }
   /// It was given nothing through which it could wait for a task other than its descendants.
-  bool seemsSelfSufficient() const { return isSelfSufficient_; }
-  /// Nor could it find such a thing.
-  // Relaxed: the call that has put such a thing within reach is ordered before any task that waits on it.
-  bool isSelfSufficient() const { return isSelfSufficient_ && !areAllConnected_.load(std::memory_order_relaxed); }
-  /// Such a thing has been put where a task can find it without being given it: in a module or a table.
-  static void noteAllConnected() {
-    if (!areAllConnected_.load()) areAllConnected_.store(true);
-  }
+  bool isSelfSufficient() const { return isSelfSufficient_; }
   /// It has been taken for a long call, and has waited for room.
   void noteSetAside() { wasSetAside_ = true; }
   bool isExpectedToOverrun() const { return wasSetAside_ ? function_.tendsToOverrun() : function_.isLengthy(); }
@@ -351,7 +344,6 @@ class Task final : public Future, public Scope, public Recycled<Task> {
   const TaskFlags flags_;
   bool onOwnLanes_;
   const bool isSelfSufficient_;
-  alignas(kCacheLine) static inline std::atomic<bool> areAllConnected_{false};
   bool wasSetAside_ = false;
   bool countsAsPending_ = false;
   /// Of the roster. It belongs to whoever may end the task.

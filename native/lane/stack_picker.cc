@@ -6,7 +6,7 @@ bool StackPicker::tryClaim(Task& task) {
   if (!task.isQueued() || !mayReach(task)) return false;
   const Function& function = task.function();
   const bool suits =
-      function.isSynchronous() && lane_.isLoaded(function) && (help_ == Help::Any || task.seemsSelfSufficient());
+      function.isSynchronous() && lane_.isLoaded(function) && (help_ == Help::Any || task.isSelfSufficient());
   if (!suits && !isLastResident()) return false;
   const TaskQueue* from = task.claim();
   if (!from) return false;
@@ -22,7 +22,7 @@ Task* StackPicker::claimDescendant(Scope& root) {
   // Behind a task that is async, or that may wait for others, a descendant may be one that its parent never waits for.
   const auto leadsOn = [this](const Task* task) {
     return !task || (task->isNested() && task->mayRunOnWaiter(scheduler_) && !task->function().isAsync() &&
-                     (help_ == Help::Any || task->seemsSelfSufficient() || isLastResident()));
+                     (help_ == Help::Any || task->isSelfSufficient() || isLastResident()));
   };
   size_t visits = 0;
   Task* claimed = nullptr;

@@ -72,6 +72,16 @@ class Runtime {
   Function& yieldMarker(bool async) { return async ? asyncYield_ : synchronousYield_; }
   Libraries& libraries() { return libraries_; }
 
+  /// `message` lies where a task can find it without being given it: in a module or a table.
+  void noteWithinReach(const Message& message) {
+    if (message.connectsTasks() && !areAllConnected_.load()) areAllConnected_.store(true);
+  }
+  /// It could wait for a task other than its descendants, through what it was given or can find.
+  // Relaxed: the call that has put such a thing within reach is ordered before any task that waits on it.
+  bool mayWaitForOthers(const Task& task) const {
+    return !task.isSelfSufficient() || areAllConnected_.load(std::memory_order_relaxed);
+  }
+
   /// The process is about to terminate the lanes.
   bool isExiting() { return pool_.supply().isExiting.load(); }
 
@@ -83,6 +93,7 @@ class Runtime {
   const Engines engines_;
   const Affinity homeAffinity_ = Affinity::ofThisThread();
   std::atomic<bool> hasConstrainedArenas_{false};
+  std::atomic<bool> areAllConnected_{false};
   bool running_ = false;
   bool hasChosenOptions_ = false;
 
