@@ -9,7 +9,7 @@ import { Destination } from '../native/protocol';
 import { Wrappers } from '../native/wrappers';
 import { currentRunning, starterHandle } from '../running/running';
 import { startTask } from '../task/spawn';
-import type { Args, Task } from '../task/task';
+import { definitionOf, type Args, type Task } from '../task/task';
 import { wait } from '../waiting/wait';
 import { Deferred, DeferredHandle, type TaskHandle } from './task-handle';
 
@@ -52,7 +52,8 @@ export class TaskGroup {
   /** Adds a member that starts only when its handle is given to `run` or to an arena's `enqueue`. */
   defer<A extends unknown[], R>(task: Task<A, R>, ...args: Args<A>): TaskHandle<Awaited<R>> {
     const future = this.#add<never>(task, args, Destination.Deferred);
-    return new DeferredHandle(new Deferred(future, (this.#unscheduled ??= new Set())), this, this.#handle);
+    const deferred = new Deferred(definitionOf(task), future, (this.#unscheduled ??= new Set()));
+    return new DeferredHandle(deferred, this, this.#handle);
   }
 
   #add<R>(task: unknown, args: unknown[], destination: Handle): NativeFuture<R> {

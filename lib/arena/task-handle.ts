@@ -20,6 +20,7 @@ export class Deferred {
 
   /** `unscheduled` is the group's set of those on this thread. */
   constructor(
+    private readonly task: TaskDefinition,
     readonly future: NativeFuture<never>,
     private readonly unscheduled: Set<Deferred>,
   ) {
@@ -46,7 +47,7 @@ export class Deferred {
   schedule(scheduler: Handle, group: Handle): void {
     ensureStarted();
     placeTurns();
-    place(destinationOf(this.future.subject as TaskDefinition, scheduler), group);
+    place(destinationOf(this.task, scheduler), group);
     if (this.future.status === State.Pending && !native.schedule(this.future.handle)) {
       throw refusal(this.future.subject.name);
     }

@@ -115,9 +115,9 @@ export async function* batchesOf(chunks: AsyncIterator<unknown>, isPrompt: boole
 /** Joins neighbours that are full until they have `leastBytes`. Only that of an empty text is empty. */
 export async function* joined(batches: AsyncIterable<Batch>, leastBytes: number): AsyncGenerator<[number, Buffer]> {
   const held: Buffer[] = [];
-  let [start, end] = [0, 0];
+  let start = 0;
   for await (const [offset, bytes, isFull] of batches) {
-    end = offset + bytes.length;
+    const end = offset + bytes.length;
     if (isFull && end - start < leastBytes) {
       held.push(Buffer.from(bytes));
     } else if (end > start || end === 0) {

@@ -117,17 +117,17 @@ export class SharedMap<K extends Key, V> implements Iterable<[K, V]> {
 
   /** In no order, as the other two are. */
   keys(): IterableIterator<K> {
-    return new Scan<K, K>(this, (key) => key);
+    return new Scan<K>(this, (key: K) => key);
   }
 
   /** Copies of the values. */
   values(): IterableIterator<V> {
-    return new Scan<K, V>(this, (key, number) => this.#current(key, number));
+    return new Scan<V>(this, (key: K, number) => this.#current(key, number));
   }
 
   /** The keys, with copies of their values. */
   entries(): IterableIterator<[K, V]> {
-    return new Scan<K, [K, V]>(this, (key, number) => {
+    return new Scan<[K, V]>(this, (key: K, number) => {
       const value = this.#current(key, number);
       return value === GONE ? GONE : [key, value];
     });

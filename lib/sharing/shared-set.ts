@@ -58,7 +58,7 @@ export class SharedSet<K extends Key> implements Iterable<K> {
 
   /** Gives the keys, in no order. */
   [Symbol.iterator](): IterableIterator<K> {
-    return new Scan<K, K>(this, (key) => key);
+    return new Scan<K>(this, (key: K) => key);
   }
 
   /** @internal */

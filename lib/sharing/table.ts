@@ -65,7 +65,7 @@ const parseBigInt = (digits: string): bigint =>
 export const GONE = Symbol('gone');
 
 /** @internal It keeps `owner`, and so the table, alive. `pick` is given the entry's value if that is a number. */
-export class Scan<K extends Key, T> implements IterableIterator<T> {
+export class Scan<T> implements IterableIterator<T> {
   private cells: Float64Array = new Float64Array();
   private cell = 0;
   private runs: string[] = [];
@@ -75,7 +75,7 @@ export class Scan<K extends Key, T> implements IterableIterator<T> {
 
   constructor(
     private readonly owner: { readonly handle: Handle },
-    private readonly pick: (key: K, number: number | undefined) => T | typeof GONE,
+    private readonly pick: (key: never, number: number | undefined) => T | typeof GONE,
   ) {}
 
   [Symbol.iterator](): this {
@@ -88,7 +88,7 @@ export class Scan<K extends Key, T> implements IterableIterator<T> {
       this.cell += Cell.Count;
       const key = this.keyOf(cells[cell + Cell.KeyType], cells[cell + Cell.Key]);
       const isNumber = (cells[cell + Cell.Stored] as Stored) === Stored.Number;
-      const value = this.pick(key as K, isNumber ? cells[cell + Cell.Number] : undefined);
+      const value = this.pick(key as never, isNumber ? cells[cell + Cell.Number] : undefined);
       if (value !== GONE) return { done: false, value };
     }
     return { done: true, value: undefined };

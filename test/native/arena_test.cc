@@ -6,7 +6,7 @@
 namespace ga::test {
 
 TEST_CASE("reserved slots, limits and pauses bound what executes, and every task still ends") {
-  for (const Shape shape : {Shape{1, 0}, Shape{1, 1}, Shape{4, 1}, Shape{3, 3}, Shape{4, 0, Priority::Low}}) {
+  for (const Shape& shape : {Shape{1, 0}, Shape{1, 1}, Shape{4, 1}, Shape{3, 3}, Shape{4, 0, Priority::Low}}) {
     for (const int limit : {1, 100}) {
       CAPTURE(shape.maxConcurrency);
       CAPTURE(shape.reservedSlots);

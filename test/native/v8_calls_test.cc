@@ -13,12 +13,14 @@ class [[gnu::visibility("default")]] Context;
 class [[gnu::visibility("default")]] Object;
 template <class T>
 class [[gnu::visibility("default")]] Local {};
+enum class MemoryPressureLevel : unsigned char {};
 
 class [[gnu::visibility("default")]] Isolate {
  public:
   void* GetCurrentContext();
   static Isolate* GetCurrent();
   void RequestInterrupt(void (*callback)(Isolate*, void*), void* data);
+  void MemoryPressureNotification(MemoryPressureLevel level);
 };
 
 class [[gnu::visibility("default")]] BackingStore {
@@ -45,6 +47,7 @@ class [[gnu::visibility("default")]] SharedArrayBuffer {
 void* Isolate::GetCurrentContext() { return nullptr; }
 Isolate* Isolate::GetCurrent() { return nullptr; }
 void Isolate::RequestInterrupt(void (*)(Isolate*, void*), void*) {}
+void Isolate::MemoryPressureNotification(MemoryPressureLevel) {}
 BackingStore::~BackingStore() = default;
 void* BackingStore::Data() const { return nullptr; }
 size_t BackingStore::ByteLength() const { return 0; }
