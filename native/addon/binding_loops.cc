@@ -48,6 +48,7 @@ void Binding::exportLoops(Napi::Object exports) {
   });
   exportCall(exports, "nativeSort", [this](Arguments info) {
     std::vector<ga_type> types;
+    types.reserve(info.Length());
     for (size_t i = 0; i < info.Length(); ++i) types.push_back(typeNamed(toText(info[i])));
     if (std::ranges::count(types, GA_UNDEFINED) > 0) return number(info, -1);
     return number(info, sortOf(runtime_->libraries(), std::move(types)).id());

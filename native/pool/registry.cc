@@ -146,7 +146,8 @@ bool Registry::startTrace(Ref<TraceFile> file) {
   const Guard guard(mutex_);
   if (trace_) return false;
   trace_ = std::move(file);
-  visitAll([&trace = trace_](Scheduler& each) { each.timeline().start(trace, each.number, each.title); });
+  const Ref<TraceFile>& trace = trace_;
+  visitAll([&](Scheduler& each) { each.timeline().start(trace, each.number, each.title); });
   return true;
 }
 

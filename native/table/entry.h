@@ -34,7 +34,7 @@ class alignas(32) Entry {
     std::byte* into = fields_.key.data();
     if (key.bytes.size() > kLongestInline) {
       into = new std::byte[key.bytes.size()];
-      const std::span<const std::byte> outside(into, key.bytes.size());
+      const Outside outside{into, key.bytes.size()};
       std::memcpy(fields_.key.data(), &outside, sizeof outside);
     }
     std::ranges::copy(key.bytes, into);
@@ -58,9 +58,9 @@ class alignas(32) Entry {
   uint32_t hash() const { return fields_.hash; }
 
   Key key() const {
-    std::span<const std::byte> bytes(fields_.key.data(), fields_.keySize);
-    if (hasLongKey()) std::memcpy(static_cast<void*>(&bytes), fields_.key.data(), sizeof bytes);
-    return {fields_.keyKind, bytes};
+    Outside bytes{fields_.key.data(), fields_.keySize};
+    if (hasLongKey()) std::memcpy(&bytes, fields_.key.data(), sizeof bytes);
+    return {fields_.keyKind, {bytes.start, bytes.size}};
   }
   bool isFor(uint32_t hash, const Key& wanted) const {
     if (hash != fields_.hash || wanted.kind != fields_.keyKind) return false;
@@ -89,6 +89,12 @@ class alignas(32) Entry {
   }
 
  private:
+  /// What stands in the place of a long key.
+  struct Outside {
+    const std::byte* start;
+    size_t size;
+  };
+
   static constexpr size_t kLongestInline = 18;
   enum class Holds : uint8_t { Nothing, Number, Box };
   struct Fields {

@@ -21,9 +21,9 @@ Entry& Shard::place(Entry&& entry) {
 // The entries after it move up, unless that would put them before their homes. So no mark has to stay behind.
 Entry Shard::remove(Entry& entry) {
   constexpr size_t kSparse = 8;
-  Entry removed = std::move(entry);
   const size_t mask = capacity() - 1;
   auto gap = static_cast<size_t>(&entry - entries_.all().data());
+  Entry removed = std::move(entry);
   for (size_t i = after(gap); !entries_[i].isVacant(); i = after(i)) {
     if (((i - homeOf(entries_[i].hash())) & mask) < ((i - gap) & mask)) continue;
     entries_[std::exchange(gap, i)] = Entry(std::move(entries_[i]));

@@ -7,7 +7,7 @@ namespace ga {
 
 // Tables may hold each other in a chain of any length, so the outermost frees them all in a loop.
 Table::~Table() GA_UNCHECKED_LOCKS {
-  thread_local std::vector<Shard>* toFree = nullptr;
+  static thread_local std::vector<Shard>* toFree = nullptr;
   std::vector<Shard> own;
   std::vector<Shard>& shards = toFree ? *toFree : own;
   for (Part& part : parts_) {
@@ -106,8 +106,9 @@ size_t Table::size() {
 
 void Table::clear() {
   std::array<Shard, kShards> removed;
-  underAll([this, next = removed.begin()](Part& part) mutable GA_UNCHECKED_LOCKS {
-    std::swap(*next++, part.shard);
+  size_t next = 0;
+  underAll([&](Part& part) GA_UNCHECKED_LOCKS {
+    std::swap(removed[next++], part.shard);
     noteChange(part);
   });
 }

@@ -14,7 +14,7 @@ constexpr size_t kAnyMemory = size_t{1} << 40U;
 Key keyOf(const std::string& text) { return {Key::Kind::Latin1, std::as_bytes(std::span(text))}; }
 
 /// Every other one is too long for its entry.
-std::string nameOf(unsigned number) { return std::string(number % 2 * 20, '-') + std::to_string(number); }
+std::string nameOf(unsigned number) { return std::string(size_t{number} % 2 * 20, '-') + std::to_string(number); }
 
 Value boxOf(const std::string& text) { return {0, makeRef<Box>(Message::ofText(text))}; }
 

@@ -73,6 +73,7 @@ class [[gnu::visibility("default")]] CallbackScope {
 
 CallbackScope::CallbackScope(v8::Isolate*, v8::Local<v8::Object>, async_context) {}
 CallbackScope::~CallbackScope() = default;
+// NOLINTNEXTLINE(misc-use-internal-linkage): it has to have a symbol.
 [[gnu::visibility("default")]] void* GetCurrentEnvironment(v8::Local<v8::Context>) { return nullptr; }
 
 }  // namespace node
