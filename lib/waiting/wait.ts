@@ -26,6 +26,8 @@ interface Terms {
   futures: NativeFuture[];
   /** Is rejected when the time is up. */
   alarm: NativeFuture | undefined;
+  /** None of the futures had failed when there had been this many rejections. */
+  rejectionsChecked: number;
 }
 
 /** Waits that some other failure would end, and that are running what they wait for on this stack. */
@@ -146,6 +148,7 @@ function block(future: NativeFuture, waiter: Running | undefined, help: Help, te
     if ((future.status as State) !== State.Pending) break;
     if (buried.length > 0 && future.isOpenEnded) unbury();
     const wake = isOutOfTime(terms) || strayFailure(future, waiter) ? Wake.Done : waitOnce(future, waiter, help);
+    if (wake === Wake.Elsewhere) break;
     if (wake === Wake.Run) {
       if (terms ?? children) runBuried({ running: future, futures: terms?.futures, children });
       else runBegun();
@@ -163,20 +166,31 @@ export function blockThread(future: NativeFuture): void {
   block(future, undefined, Help.None);
 }
 
-/** Like Promise.all, this throws as soon as any has failed: the others may be waiting for that one. */
+/** Like Promise.all, a wait throws as soon as any has failed: the others may be waiting for that one. */
+function throwIfAnyFailed(terms: Terms): void {
+  if (terms.rejectionsChecked === rejections.count) return;
+  terms.rejectionsChecked = rejections.count;
+  const { futures } = terms;
+  const failed = futures.find(isRejected);
+  if (!failed) return;
+  for (const future of futures) future.withdraw?.();
+  for (const future of futures) future.observe();
+  throw failed.value;
+}
+
+/** Blocking for a child that another lane has taken would leave its siblings to a further lane. */
+function runOwnChildren(terms: Terms, waiter: Running): void {
+  for (const future of terms.futures) {
+    throwIfAnyFailed(terms);
+    if (future.parent === waiter && future.status === State.Pending) block(future, waiter, Help.AtHand, terms);
+  }
+}
+
 function waitForAll(terms: Terms, waiter: Running | undefined): unknown[] {
   const { futures, alarm } = terms;
-  let rejectionsChecked = -1;
+  if (waiter?.mayBlock && !alarm && futures.length > 1) runOwnChildren(terms, waiter);
   for (let next = 0; next < futures.length;) {
-    if (rejectionsChecked !== rejections.count) {
-      rejectionsChecked = rejections.count;
-      const failed = futures.find(isRejected);
-      if (failed) {
-        for (const future of futures) future.withdraw?.();
-        for (const future of futures) future.observe();
-        throw failed.value;
-      }
-    }
+    throwIfAnyFailed(terms);
     const future = futures[next];
     if (future.status !== State.Pending) next++;
     else block(future, waiter, alarm ? Help.None : next + 1 < futures.length ? Help.SelfSufficient : Help.Any, terms);
@@ -194,7 +208,7 @@ function waitOnTerms(futures: NativeFuture[], waiter: Running | undefined, timeo
     alarm = new NativeFuture(native.startAlarm(timeout), ALARM);
   }
   try {
-    return waitForAll({ futures, alarm }, waiter);
+    return waitForAll({ futures, alarm, rejectionsChecked: -1 }, waiter);
   } catch (error) {
     for (const future of futures) future.withdraw?.();
     throw error;

@@ -18,6 +18,7 @@ namespace ga {
 enum class Wake : uint8_t {
   Done,       // There may be results to collect.
   Run,        // A task has begun, and the caller is to run it.
+  Elsewhere,  // With Help::AtHand: there is nothing to run.
   Cancelled,  // The waiting task was cancelled.
   Closed,     // The arena is closed.
   Deadlock,   // `refusal` says why.
@@ -30,6 +31,7 @@ enum class Wake : uint8_t {
 enum class Help : uint8_t {
   Any,
   SelfSufficient,  // The failure of another future ends the wait, so none that could be waiting for that one.
+  AtHand,          // The same, and if there is none the caller goes on to another of its futures.
   None,            // The wait has a timeout.
 };
 

@@ -47,7 +47,7 @@ Wake Client::wait(Future& future, Task* waiter, Help help) {
   const bool mayLinger = !directorFor(waiter) && !(lender && lender->isContended());
   Wake wake = Wake::Done;
   if (mayLinger && linger(future, waiter, lender ? Help::None : help, wake)) return wake;
-  return waitSlow(future, waiter, help);
+  return help == Help::AtHand ? Wake::Elsewhere : waitSlow(future, waiter, help);
 }
 
 Wake Client::waitSlow(Future& future, Task* waiter, Help help) {

@@ -29,8 +29,8 @@ inline constexpr Duration kTerminationCheckAtExit = 1ms;
 inline constexpr Duration kSlice = 1ms;
 /// The longest that the owner's other events wait while it spins for results.
 inline constexpr Duration kOwnerSlice = 250us;
-/// A waiter keeps its slot for this long if giving it up would start a lane, which takes far longer.
-inline constexpr Duration kWaiterPatience = 1ms;
+/// A waiter stands by for this long while another lane runs its child. That is a few times what a further lane costs.
+inline constexpr Duration kWaiterPatience = 200ms;
 /// A lane judges over this long whether it has time for more async tasks.
 inline constexpr Duration kWindowReview = 1ms;
 /// After this long it takes one more in any case, so that a task which never lets it idle starves no other.

@@ -14,6 +14,8 @@
 
 namespace ga {
 
+class StackPicker;
+
 /// Why a lane takes no further task for now.
 /// Shared with TypeScript.
 enum class Hold : uint8_t {
@@ -109,6 +111,7 @@ class Lane final : public Client {
   void yieldFloor();
   bool spinForWork();
   bool nap();
+  bool napWhile(const std::function<bool()>& isUnwanted);
   /// False if the lane first has observers to run.
   bool leaveScheduler();
   void sleepIdle();
@@ -119,7 +122,8 @@ class Lane final : public Client {
   bool linger(Future& future, Task* waiter, Help help, Wake& wake) override;
   bool mayRunOnThisStack(const Task* waiter) const;
   [[gnu::noinline]] void letOthersIn(bool areQueued);
-  Duration patienceFor(Scope* work) const;
+  [[gnu::noinline]] Task* standBy(Future& future, Task& waiter, StackPicker& picker);
+  bool isSlotWanted() const { return slot_ && scheduler().isContended(); }
   [[gnu::noinline]] bool isOnlyLaneFor(Future& future) const;
   void parkOwn() override;
   void resumeOwn() override;

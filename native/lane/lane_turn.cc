@@ -174,20 +174,27 @@ bool Lane::nap() {
   const auto mayNap = [&] { return !pool_.isShort() && allowsNaps(current); };
   // Observers are told at once that the lane has left, and callbacks that tasks have left behind are not put off.
   if (visit_.isOpen() || retirement_.hasBegun() || isStopping() || !mayNap() || thread().timeout() == 0) return false;
+  setOnLongTask(false);
+  const bool isAlive = napWhile([&] { return !seesWork() && !address_.isSummoned() && mayNap(); });
+  // The task that it was woken for comes before the event loop's turn.
+  sliceEnd_ = std::max(sliceEnd_, slot_.now() + Duration(1));
+  return isAlive && (searching_ || seesWork());
+}
+
+/// Afterwards the lane is searching if it has been called. False if the thread is being terminated.
+bool Lane::napWhile(const std::function<bool()>& isUnwanted) {
+  Scheduler& current = scheduler();
   slot_.endStretch();
   setSearching(false);
-  setOnLongTask(false);
   current.onSlotsTaken(-1);
   beginNap(seat_, current);
   address_.doorbell.arm(Doorbell::State::Blocked);
-  const bool isUnwanted = seat_.napsOn.load() && !seesWork() && !address_.isSummoned() && mayNap();
-  if (isUnwanted) address_.doorbell.sleepUntil(Clock::now() + kNapTime);
+  if (seat_.napsOn.load() && isUnwanted()) address_.doorbell.sleepUntil(Clock::now() + kNapTime);
   address_.doorbell.disarm();
   searching_ = !endNap(seat_, current);
   current.onSlotsTaken(1);
-  // The task that it was woken for comes before the event loop's turn.
-  sliceEnd_ = std::max(sliceEnd_, slot_.readClock() + Duration(1));
-  return slot_.restartStretch() && (searching_ || seesWork());
+  slot_.readClock();
+  return slot_.restartStretch();
 }
 
 bool Lane::leaveScheduler() {

@@ -3,12 +3,14 @@
 #include "core/spin.h"
 #include "lane/lane.h"
 #include "lane/stack_picker.h"
+#include "pool/naps.h"
 #include "runtime/runtime.h"
 
 namespace ga {
 
 [[gnu::flatten]] bool Lane::linger(Future& future, Task* waiter, Help help, Wake& wake) {
   Scope* const work = help != Help::None && mayRunOnThisStack(waiter) ? future.work() : nullptr;
+  const bool mayStay = help != Help::AtHand;
   std::optional<StackPicker> picker;
   Task* claimed = nullptr;
   seat_.mayHelp.store(work != nullptr, std::memory_order_relaxed);  // Relaxed: read after the lane is tied.
@@ -21,26 +23,22 @@ namespace ga {
       return true;
     }
     // There can be no other lane for it.
-    if (help != Help::Any && seat_.askedToHelp.load() && pool_.seats().allowed() == pool_.seats().mostShared())
+    if (help == Help::SelfSufficient && seat_.askedToHelp.load() &&
+        pool_.seats().allowed() == pool_.seats().mostShared())
       help = Help::Any;
-    claimed = picker.emplace(*this, seat_, shard_, *waiter, help).claim(*work);
+    picker.emplace(*this, seat_, shard_, *waiter, help);
+    claimed = mayStay ? picker->claim(*work) : picker->claimItself(*work);
   }
+  if (!claimed && !mayStay) return false;
   if (!claimed && waiter && help != Help::None && seat_.isResident() && isOnlyLaneFor(future)) {
     wake = refuseWait("it blocks the only lane of its arena, which " + future.describe() +
                       " needs. Await that from an async task, start it in another arena, or give this one more lanes");
     return true;
   }
+  if (!claimed && !work) spinUntil(kSpinTime, [this] { return address_.inbox.hasMail() || isSlotWanted(); });
+  if (!claimed && work) claimed = standBy(future, *waiter, *picker);
   if (!claimed) {
-    // Looking for descendants takes locks that their lane needs, so it is done sparingly.
-    constexpr unsigned kPollsPerSearch = 16;
-    unsigned polls = 0;
-    spinUntil(patienceFor(work), [&] {
-      if (picker && ++polls % kPollsPerSearch == 0) claimed = picker->claimDescendant(*work);
-      return claimed || address_.inbox.hasMail() || (slot_ && scheduler().isContended());
-    });
-  }
-  if (!claimed) {
-    if (address_.inbox.hasMail()) return true;
+    if (address_.inbox.hasMail() || isStopping()) return true;
     seat_.waitsFor.store(future.work() ? WaitsFor::Tasks : future.isSleep() ? WaitsFor::Time : WaitsFor::Anything);
     if (track_.isOn()) track_.markWait(future);
     return false;
@@ -86,16 +84,47 @@ bool Lane::isOnlyLaneFor(Future& future) const {
          task->isQueued();
 }
 
-/// How long to keep the slot in the hope that the wait ends.
-Duration Lane::patienceFor(Scope* work) const {
-  if (!work) return kSpinTime;
-  const Task* const task = work->asTask();
-  if (task && !task->isOn(&scheduler())) return kSpinTime;
-  if (scheduler().slots() == 1) return Duration::zero();
-  // A piece of a loop ends, or offers half of what it has left, after a short chunk.
-  if (task && task->has(TaskFlag::Piece) && task->isRunning()) return kWaiterPatience;
-  // Giving up the slot would start a new lane, which takes far longer and then runs cold code.
-  return (!task || task->isRunning()) && pool_.seats().count(Role::Idle) == 0 ? kWaiterPatience : kSpinTime;
+/// Keeps the slot while another lane runs what is awaited, and returns a descendant of that if one turns up. Giving the
+/// slot up would leave that descendant to a further lane, which has to start and then runs cold code.
+Task* Lane::standBy(Future& future, Task& waiter, StackPicker& picker) {
+  Scheduler& current = scheduler();
+  Inbox& inbox = address_.inbox;
+  Scope& work = *future.work();
+  const Task* const awaited = work.asTask();
+  const bool isHere = !awaited || awaited->isOn(&current);
+  if (isHere && current.slots() == 1) return nullptr;
+  const bool mayLeadOn = !awaited || (awaited->mayRunOnWaiter(current) && !awaited->function().isAsync());
+  const auto isUndisturbed = [&] {
+    return !inbox.hasMail() && !inbox.isAlerted() && !address_.isSummoned() && !picker_.seesAny(current);
+  };
+
+  Task* claimed = nullptr;
+  for (const Time end = Clock::now() + kWaiterPatience;;) {
+    // Looking for descendants takes locks that their lane needs, so it is done sparingly.
+    constexpr unsigned kPollsPerSearch = 16;
+    unsigned polls = 0;
+    const bool hadOtherWork = picker_.seesAny(current) || current.asyncWork() > 0;
+    const bool isOver = spinUntil(kSpinTime, [&] {
+      if (polls++ % kPollsPerSearch == 0) claimed = picker.claim(work);
+      return claimed || inbox.hasMail() || isSlotWanted();
+    });
+    inbox.clearAlert();
+    if (isOver || !mayLeadOn || role() != Role::Serving || !allowsStandingBy(current) || pool_.isShort() ||
+        address_.isSummoned() || waiter.isCancelledBeforeSleep() || Clock::now() >= end ||
+        (hadOtherWork && (picker_.seesAny(current) || current.asyncWork() > 0)))
+      break;
+    const bool wasOverrunning = slot_.isOverrunning();
+    inbox.await(&future);
+    const bool isAlive = napWhile(isUndisturbed);
+    inbox.await(nullptr);
+    if (!isAlive) break;
+    if (wasOverrunning) slot_.foreseeOverrun();
+  }
+  if (searching_) {
+    setSearching(false);
+    pool_.patrolSoon();  // Whoever has called it may have had other work in mind.
+  }
+  return claimed;
 }
 
 /// Tasks that are queued go first: the future is a task that calls nothing, and queues behind them.

@@ -13,12 +13,16 @@ class StackPicker {
       : lane_(lane), seat_(seat), scheduler_(waiter.scheduler()), shard_(shard), fate_(waiter.fate()), help_(help) {}
 
   Task* claim(Scope& work) {
-    Task* const awaited = work.asTask();
-    return awaited && tryClaim(*awaited) ? awaited : claimDescendant(work);
+    Task* const awaited = claimItself(work);
+    return awaited ? awaited : claimDescendant(work);
   }
-  [[gnu::noinline]] Task* claimDescendant(Scope& root);
+  Task* claimItself(Scope& work) {
+    Task* const awaited = work.asTask();
+    return awaited && tryClaim(*awaited) ? awaited : nullptr;
+  }
 
  private:
+  [[gnu::noinline]] Task* claimDescendant(Scope& root);
   bool mayReach(const Task& task) const {
     return task.isNested() && task.mayRunOnWaiter(scheduler_) && (task.fate() == fate_ || scheduler_.hasSingleLane());
   }

@@ -11,6 +11,13 @@ bool allowsNaps(const Scheduler& scheduler) {
          crew.overrunning.load() == 0 && scheduler.natives.runners.load() == 0;
 }
 
+bool allowsStandingBy(const Scheduler& scheduler) {
+  const Crew& crew = scheduler.crew;
+  const int others = crew.serving.load() + crew.overrunning.load() - crew.napping.load() - 1;
+  return others > 0 && crew.serving.load() + crew.overrunning.load() <= scheduler.slots() && !scheduler.isContended() &&
+         scheduler.natives.runners.load() == 0;
+}
+
 void beginNap(Seat& seat, Scheduler& scheduler) {
   scheduler.crew.napping.fetch_add(1);
   seat.napsOn.store(&scheduler);

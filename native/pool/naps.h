@@ -15,6 +15,8 @@ namespace ga {
 
 /// Nobody else has a claim to one of its slots.
 bool allowsNaps(const Scheduler& scheduler);
+/// For a lane that waits for another's task. Lanes that are blocked, or that only have pending tasks, are no obstacle.
+bool allowsStandingBy(const Scheduler& scheduler);
 void beginNap(Seat& seat, Scheduler& scheduler);
 /// False if another thread has ended it first.
 bool endNap(Seat& seat, Scheduler& scheduler);
