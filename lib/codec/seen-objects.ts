@@ -5,6 +5,9 @@ const MOST_IN_PAGE = 2 ** 23;
 
 /** Most messages repeat no object, and a Set tells in one look that one is new. So a Map is made at the first repeat. */
 class Page {
+  /** V8 would drop the code for pages at each collection that finds none. */
+  static readonly example = new Page(0);
+
   private readonly members = new Set<object>();
   private numbers: Map<object, number> | undefined = undefined;
   /** Kept from the first truncation on, since a Map cannot be walked from its end. */

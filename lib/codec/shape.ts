@@ -1,7 +1,6 @@
 // A list of keys that many objects have. A message defines it once, and then gives only each object's values.
 // Threads agree on nothing: a reader knows a definition again by its bytes.
-import { compileReader, compileWriter, type FieldSink, type FieldSource } from './compile';
-import type { ReadObject, WriteFields } from './compile';
+import { compileReader, type FieldSource, type ReadObject } from './compile';
 import { damaged } from './format';
 import type { Reader } from './reader';
 import type { Writer } from './writer';
@@ -38,14 +37,12 @@ export class Shape {
   /** The message that has last defined it, and its number there. */
   message: object | undefined = undefined;
   number = 0;
-  private writes = 0;
   private reads = 0;
-  private writeFields: WriteFields | undefined = undefined;
   private readObject: ReadObject | undefined = undefined;
   private readonly isAssignable: boolean;
 
   private constructor(
-    private readonly keys: string[],
+    readonly keys: string[],
     private readonly definition: Int32Array,
     private readonly hash: number,
   ) {
@@ -89,16 +86,6 @@ export class Shape {
     if (words !== definition.length) return false;
     for (let i = 0; i < words; i++) if (view.getInt32(start + i * WORD, true) !== definition[i]) return false;
     return true;
-  }
-
-  write(sink: FieldSink, object: Record<string, unknown>, depth: number): void {
-    if (this.writeFields) this.writeFields(sink, object, depth);
-    else this.writeGenerally(sink, object, depth);
-  }
-
-  private writeGenerally(sink: FieldSink, object: Record<string, unknown>, depth: number): void {
-    if (++this.writes === USES_BEFORE_COMPILING) this.writeFields = compileWriter(this.keys);
-    for (const key of this.keys) sink.child(key, object[key], depth);
   }
 
   read(source: FieldSource): object {

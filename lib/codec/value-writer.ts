@@ -151,20 +151,20 @@ export class ValueWriter {
   asPlainData(instance: object, type: Class, depth: number): void {
     const layout = type.hasEnumerableMembers ? layoutOf(instance) : layoutOfPlain(instance);
     checkInstance(this.path, instance, type, layout !== NO_KEYS, depth);
-    this.fields(instance, layout, depth);
+    this.fields(instance, layout, depth, !type.hasEnumerableMembers);
   }
 
   /** As a plain object. */
-  fields(value: object, layout: Layout, depth: number): void {
+  fields(value: object, layout: Layout, depth: number, inheritsNoKey = true): void {
     if (Array.isArray(layout)) {
       this.writer.byte(Tag.Object);
       this.properties(value, layout, depth);
     } else {
-      this.shaped(value, layout, depth);
+      this.shaped(value, layout, depth, inheritsNoKey);
     }
   }
 
-  private shaped(value: object, shape: Shape, depth: number): void {
+  private shaped(value: object, shape: Shape, depth: number, inheritsNoKey: boolean): void {
     const { writer } = this;
     if (shape.message === (this.message ??= {})) {
       writer.taggedInt(Tag.Shaped, shape.number);
@@ -174,7 +174,18 @@ export class ValueWriter {
       writer.byte(Tag.NewShape);
       shape.writeDefinition(writer);
     }
-    shape.write(this, value as Record<string, unknown>, depth);
+    const { keys } = shape;
+    const fields = value as Record<string, unknown>;
+    let index = 0;
+    // In such a loop V8 reads a field by its position. A getter may change the keys, and the shape's then stand.
+    if (inheritsNoKey) {
+      for (const key in fields) {
+        if (key !== keys[index]) break;
+        index++;
+        this.child(key, fields[key], depth);
+      }
+    }
+    for (; index < keys.length; index++) this.child(keys[index], fields[keys[index]], depth);
   }
 
   private properties(value: object, keys: string[], depth: number): void {
