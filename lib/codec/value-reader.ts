@@ -89,14 +89,13 @@ export class ValueReader {
     return object;
   }
 
+  /** It is too large for V8 to copy into the reader of each shape, which keeps those quick to compile. */
   value(): unknown {
-    const tag = this.reader.byte() as Tag;
-    return tag === Tag.Int32 ? this.reader.int() : this.common(tag);
-  }
-
-  private common(tag: Tag): unknown {
     const { reader } = this;
+    const tag = reader.byte() as Tag;
     switch (tag) {
+      case Tag.Int32:
+        return reader.int();
       case Tag.Text:
         return this.text.next();
       case Tag.SameText:
@@ -123,14 +122,6 @@ export class ValueReader {
         return this.firstOfShape();
       case Tag.Latin1:
         return reader.latin1();
-      default:
-        return this.rare(tag);
-    }
-  }
-
-  private rare(tag: Tag): unknown {
-    const { reader } = this;
-    switch (tag) {
       case Tag.Utf16:
         return reader.utf16();
       case Tag.Utf8:

@@ -66,6 +66,10 @@ void Overruns::learnFrom(Function& function) {
   } else if (function.keepsOverrunning() ||
              green_->crew.overrunning.load() >= green_->slots() + static_cast<int>(kFew)) {
     green_->setAside(function, kFew + 1);
+  } else if (green_->crew.overrunning.load() + 1 >= green_->slots()) {
+    // So many are a batch even if most are short. A further lane would only run them with cold code.
+    constexpr size_t kCrowd = 64;
+    green_->setAside(function, kCrowd);
   }
 }
 
