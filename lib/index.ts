@@ -46,6 +46,6 @@ export { Completer } from './waiting/completer';
 export { sleep, yieldNow } from './waiting/sleep';
 export { wait, type WaitOptions } from './waiting/wait';
 
-// This file is also what a lane's Worker starts with.
+// This is also what a lane's Worker starts with.
 if (seat) becomeLane(seat);
 else becomeOwner();

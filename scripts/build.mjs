@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { digestOf } from './digest.mjs';
-import { commonJsIntro, moduleEntry } from './entries.mjs';
+import { commonJsEntry, commonJsIntro, moduleEntry } from './entries.mjs';
 import { writeProtocol } from './protocol.mjs';
 import { root, run } from './shell.mjs';
 
@@ -61,7 +61,7 @@ await step('library', digestOf(librarySources), 'dist/index.js', async () => {
       }),
   };
   for (const [file, input] of [
-    ['index.js', 'index.js'],
+    ['library.js', 'index.js'],
     ['loaders.js', 'loaders/index.js'],
   ]) {
     const bundle = await rollup({
@@ -75,6 +75,7 @@ await step('library', digestOf(librarySources), 'dist/index.js', async () => {
     await bundle.write({ file: `dist/${file}`, format: 'cjs', generatedCode: 'es2015', intro: commonJsIntro });
   }
 
+  writeFileSync('dist/index.js', commonJsEntry);
   const names = Object.keys(createRequire(import.meta.url)('../dist/index.js'));
   writeFileSync('dist/index.mjs', moduleEntry(names));
   writeFileSync('dist/index.d.mts', "export * from './index.js';\n");

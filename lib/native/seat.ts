@@ -18,6 +18,8 @@ export interface Seat {
   /** One shared Stage. */
   stage: Int32Array;
   environment: Environment | undefined;
+  /** Shared. It is there once its size is not 0. */
+  code: { size: Int32Array; bytes: Uint8Array };
 }
 
 export interface LaneData {

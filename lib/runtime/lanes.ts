@@ -3,6 +3,7 @@ import { inspect } from 'node:util';
 import { SHARE_ENV, Worker, type ResourceLimits, type WorkerOptions } from 'node:worker_threads';
 import { openRelay } from '../codec/relay';
 import { host } from '../host/sandbox';
+import { LIBRARY } from '../host/source-files';
 import { environmentOfLane } from '../loading/loaders';
 import { addon } from '../native/addon';
 import { addonPath } from '../native/binary';
@@ -10,6 +11,7 @@ import { board } from '../native/board';
 import { native } from '../native/connection';
 import { Stage, type LaneData } from '../native/seat';
 import type { TermsData } from '../native/terms';
+import { code, publishCode } from './compiled-code';
 import { publishToNewLane } from './program';
 
 const MEBIBYTE = 2 ** 20;
@@ -49,7 +51,7 @@ function makeWorker(options: WorkerOptions): Worker {
   const hidden = options.execArgv && env.NODE_OPTIONS;
   if (hidden) env.NODE_OPTIONS = '';
   try {
-    return new Worker(__filename, options);
+    return new Worker(LIBRARY, options);
   } finally {
     if (hidden) env.NODE_OPTIONS = hidden;
   }
@@ -61,7 +63,7 @@ export function startLane(index: number): void {
   const relay = openRelay(index);
   const workerData: LaneData & TermsData = {
     greenArenaTerms: { relay: relay.port, recycleAbove: limits.recycleAbove, board },
-    greenArenaSeat: { library: __filename, addon: addonPath, runtime: native.key, index, stage, environment },
+    greenArenaSeat: { library: __filename, addon: addonPath, runtime: native.key, index, stage, environment, code },
   };
   const onEnd = (cause: string): void => {
     if ((Atomics.exchange(stage, 0, Stage.Ending) as Stage) === Stage.Starting) native.failToStart(index, cause);
@@ -92,5 +94,6 @@ export function startLane(index: number): void {
   } catch (error) {
     onEnd(inspect(error));
   }
+  publishCode();
   publishToNewLane();
 }
