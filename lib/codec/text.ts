@@ -12,6 +12,8 @@ const LONGEST_IN_RUN = 255;
 /** A slice keeps its whole run alive, so this bounds what one kept field can retain. */
 const LONGEST_RUN = 1024;
 const NO_RUN = -1;
+/** A run costs more than it saves in a message with so few strings. */
+const STRINGS_BEFORE_RUNS = 3;
 
 const SLOTS = 256;
 const LONGEST_IN_SLOT = 32;
@@ -37,6 +39,7 @@ interface Run {
 export class TextWriter {
   private run: Run | undefined = undefined;
   private slots: string[] | undefined = undefined;
+  private untilRuns = STRINGS_BEFORE_RUNS;
   private untilSlots = STRINGS_BEFORE_SLOTS;
   private misses = 0;
 
@@ -45,7 +48,7 @@ export class TextWriter {
   add(text: string): void {
     const { writer, run } = this;
     const { length } = text;
-    if (length > LONGEST_IN_RUN) {
+    if (length > LONGEST_IN_RUN || (run === undefined && this.untilRuns-- > 0)) {
       writer.string(text);
     } else if (run === undefined || run.text.length + length > LONGEST_RUN) {
       this.beginRun(text);
@@ -100,6 +103,7 @@ export class TextWriter {
 
   reset(): void {
     this.run = this.slots = undefined;
+    this.untilRuns = STRINGS_BEFORE_RUNS;
     this.untilSlots = STRINGS_BEFORE_SLOTS;
     this.misses = 0;
   }

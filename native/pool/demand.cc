@@ -19,7 +19,10 @@ int demand(const Seats& seats, const Scheduler& scheduler) {
   const int64_t unclaimed = static_cast<int64_t>(synchronousWork(seats, scheduler)) - crew.searching.load();
   const int64_t forSynchronous = std::min(vacancies, unclaimed);
   const int sharing = crew.sharing.load();
-  const size_t asyncWork = scheduler.async.size();
+  // Lanes that take in a flood are stopped by their collectors now and then. It waits for them as a lengthy task does.
+  constexpr size_t kFlood = 1024;
+  const size_t queued = scheduler.async.size();
+  const size_t asyncWork = queued > kFlood && crew.roomForLengthy.load() <= 0 ? 0 : queued;
   const int64_t forAsync = std::min(vacancies - sharing, unclaimed + static_cast<int64_t>(asyncWork));
   const int64_t most = scheduler.hasOwnLanes() ? scheduler.allowedLanes() - crew.engaged() : vacancies;
   return static_cast<int>(std::max(std::min(std::max(forSynchronous, forAsync), most), int64_t{0}));
