@@ -32,7 +32,7 @@ function call(chore: Chore | undefined): void {
   const source = functionById(functionId);
   const report = (error: unknown): void => warnOfObserver(observerFailure(source.name, error));
   try {
-    const [args] = decodeShelved(shelf, 0, 1, true, []) as [unknown[]];
+    const [args] = decodeShelved(shelf, 0, 1, true) as [unknown[]];
     Promise.resolve(requireFunction(source)(...args)).catch(report);
   } catch (error) {
     report(error);

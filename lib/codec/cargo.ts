@@ -29,12 +29,13 @@ export class Cargo {
   }
 
   addView(view: ArrayBufferView, depth: number): void {
-    const plan = this.planFor(view.buffer, depth);
+    const { buffer } = view;
+    const plan = this.planFor(buffer, depth);
     if (isOutOfBounds(view)) {
       throw this.path.refuse("a view that is out of its buffer's bounds", 'Make it again after resizing', depth);
     }
-    this.count(view.buffer, view.byteLength);
-    plan.addView(view);
+    this.count(buffer, view.byteLength);
+    plan.addView(view, buffer);
   }
 
   addBuffer(buffer: ArrayBufferLike, depth: number): void {
@@ -52,8 +53,7 @@ export class Cargo {
   }
 
   private count(buffer: ArrayBufferLike, bytes: number): void {
-    if (types.isSharedArrayBuffer(buffer)) return;
-    this.copiedBytes += bytes;
+    if (!types.isSharedArrayBuffer(buffer)) this.copiedBytes += bytes;
   }
 
   addPlatformObject(value: object, depth: number): void {

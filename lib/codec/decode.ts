@@ -104,10 +104,11 @@ function finishBeforeCall(args: unknown[]): void {
 }
 
 /**
- * Appends the values of a shelf from index `from` up to `to`. With `forGood`, nobody else will read them.
+ * The values of a shelf from index `from` up to `to`. With `forGood`, nobody else will read them.
  * A reviver may call it in the middle of another message, and the values are then finished with that.
  */
-export function decodeShelved(shelf: Handle, from: number, to: number, forGood: boolean, into: unknown[]): unknown[] {
+export function decodeShelved(shelf: Handle, from: number, to: number, forGood: boolean): unknown[] {
+  const into = new Array<unknown>(to - from);
   const isOutermost = shelvesOpen++ === 0;
   const values = isOutermost ? ofShelves : new ValueReader();
   try {
@@ -115,7 +116,7 @@ export function decodeShelved(shelf: Handle, from: number, to: number, forGood: 
       const body = native.unshelve(shelf, index, forGood ? to : 0, isOutermost ? blockRoom : undefined);
       values.reader.firstAttachment = blockFirstAttachment();
       values.reader.openBody(body);
-      const reached = series(values, blockFirstIndex(), index, to, into);
+      const reached = series(values, blockFirstIndex(), index, into, from);
       if (reached <= index) throw damaged('too few values');
       index = reached;
     }
@@ -136,19 +137,20 @@ function finishList(list: unknown[]): void {
   if (decoding.references === 0) takeUnfinished()?.finish();
 }
 
-/** Of a series that begins at index `first`. Returns the index that it has got to. */
-function series(values: ValueReader, first: number, from: number, to: number, into: unknown[]): number {
+/** Of a series that begins at index `first`. `into` begins at `base`. Returns the index that it has got to. */
+function series(values: ValueReader, first: number, from: number, into: unknown[], base: number): number {
   const { reader } = values;
+  const to = base + into.length;
   let index = first;
   for (; index < to && !reader.atEnd(); index++) {
     if ((reader.bytes[reader.position] as Tag) !== Tag.Apart) {
       const primitive = values.value();
-      if (index >= from) into.push(primitive);
+      if (index >= from) into[index - base] = primitive;
       continue;
     }
     reader.byte();
     const end = reader.int();
-    if (index >= from) into.push(values.outermost());
+    if (index >= from) into[index - base] = values.outermost();
     values.conclude();
     reader.position = reader.start + end;
   }

@@ -12,6 +12,8 @@ import { Writer } from './writer';
 export type { Subject } from './path';
 
 const NO_BYTES = Buffer.alloc(0);
+/** The home of one message at a time that is written aside. Making a buffer for each costs more than a short one. */
+const ASIDE = Buffer.allocUnsafeSlow(2 ** 15);
 /** They always fit the mailbox. */
 const MOST_NUMBERS = 64;
 
@@ -26,6 +28,7 @@ export class Encoder {
   private busy = false;
 
   private static readonly usual = new Encoder(outgoing);
+  private static aside: Encoder | undefined;
 
   private constructor(home: Buffer) {
     this.writer = new Writer(home);
@@ -41,7 +44,8 @@ export class Encoder {
 
   /** For a message that stays open while other code runs. */
   static beginAside(subject: Subject, root: string): Encoder {
-    return new Encoder(NO_BYTES).open(subject, root);
+    const aside = (Encoder.aside ??= new Encoder(ASIDE));
+    return (aside.busy ? new Encoder(NO_BYTES) : aside).open(subject, root);
   }
 
   /** The commonest messages have only numbers, and need nothing but the writer. False if this is none. */
@@ -97,9 +101,14 @@ export class Encoder {
     const { writer } = this;
     this.values.conclude();
     if (this.shares) this.pack();
-    const fits = writer.bytes === outgoing;
-    if (!fits) writer.longStrings.write(writer.bytes);
-    if (!fits) writer.attach(AttachmentKind.Body, writer.bytes.buffer);
+    let { bytes } = writer;
+    if (bytes === ASIDE) {
+      bytes = Encoder.usual.busy ? Buffer.allocUnsafeSlow(writer.position) : outgoing;
+      ASIDE.copy(bytes, 0, 0, writer.position);
+    }
+    const fits = bytes === outgoing;
+    if (!fits) writer.longStrings.write(bytes);
+    if (!fits) writer.attach(AttachmentKind.Body, bytes.buffer);
     setMessageSize(fits ? writer.position : 0);
     const { attachments } = writer;
     for (let i = 0; i < attachments.length; i++) native.attach(attachments[i][0], attachments[i][1]);

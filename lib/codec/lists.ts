@@ -74,7 +74,7 @@ export const listOn = (shelf: Handle, from: number, to: number): Referable =>
 revivers[ReferenceKind.List] = (shelf, data) => {
   const [from, to] = data as [number, number];
   try {
-    return decodeShelved(shelf, from, to, native.isLastHandle(shelf), []);
+    return decodeShelved(shelf, from, to, native.isLastHandle(shelf));
   } finally {
     native.release(shelf);
   }

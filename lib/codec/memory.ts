@@ -89,10 +89,11 @@ export class MemoryPlan {
     this.addUse(buffer, 0, buffer.byteLength, 1);
   }
 
-  addView(view: ArrayBufferView): void {
+  /** V8 is slow to give a view's `buffer`. */
+  addView(view: ArrayBufferView, buffer: ArrayBufferLike): void {
     const elementSize = (view as Partial<Uint8Array>).BYTES_PER_ELEMENT ?? 1;
     this.writer.string(viewName(view));
-    this.addUse(view.buffer, view.byteOffset, view.byteOffset + view.byteLength, elementSize);
+    this.addUse(buffer, view.byteOffset, view.byteOffset + view.byteLength, elementSize);
     this.writer.number(view.byteLength / elementSize);
   }
 

@@ -18,7 +18,7 @@ export class Writer {
   position = 0;
   /** The length of `bytes`, which V8 keeps as a double. */
   private room: number;
-  readonly attachments: Attachment[] = [];
+  attachments: Attachment[] = [];
   readonly longStrings = new LongStrings();
   private readonly homeView: DataView;
 
@@ -36,7 +36,7 @@ export class Writer {
       this.view = this.homeView;
       this.longStrings.truncate(0);
     }
-    if (this.attachments.length > 0) this.attachments.length = 0;
+    if (this.attachments.length > 0) this.attachments = [];
   }
 
   /** Returns where the next `count` bytes go. It may replace `bytes` and `view`. */

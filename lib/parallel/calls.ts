@@ -54,7 +54,7 @@ export function bodyOf({ body, args, isMap, text }: Job): Pick<Share, 'body' | '
 export type Steps<R> = Generator<PromiseLike<unknown>, R, unknown>;
 
 export function* mapChunk(job: Job, shelf: Handle, call: AnyFunction, begin: number, end: number): Steps<void> {
-  const items = decodeShelved(shelf, FIRST_ITEM + begin, FIRST_ITEM + end, true, []);
+  const items = decodeShelved(shelf, FIRST_ITEM + begin, FIRST_ITEM + end, true);
   const results = new ListWriter(shelf, firstResult(job), job.body, 'results', true);
   let index = begin;
   try {

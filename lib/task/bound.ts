@@ -50,7 +50,7 @@ export class Bound {
 
   /** A copy that the thread does not keep. */
   read(): unknown {
-    return decodeShelved(this.shelf, 0, 1, false, [])[0];
+    return decodeShelved(this.shelf, 0, 1, false)[0];
   }
 
   /** Makes `value` this thread's copy, unless it has one. */

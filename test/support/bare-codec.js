@@ -87,7 +87,7 @@ exports.forms = {
       encode((encoder) => (list.forEach((value, i) => encoder.apart(value, i)), encoder.commitSeries())),
     decode(message, _, length) {
       deliver(message, false);
-      return decodeShelved(attachments.at(-1), 0, length, false, []);
+      return decodeShelved(attachments.at(-1), 0, length, false);
     },
   },
 };
