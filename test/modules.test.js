@@ -16,6 +16,20 @@ test('import and require give one and the same instance', async () => {
   expect(await runMain(main)).toEqual(printed('true\n'));
 });
 
+test("a later lane starts from the owner's compiled code of the library", async () => {
+  const main = `
+    import { createRequire } from 'node:module';
+    import { shutdown } from 'green-arena';
+    const require = createRequire(import.meta.url);
+    const wasRejected = task(import.meta, () => require.cache[require.resolve('green-arena')].script.cachedDataRejected);
+    if (isMain()) {
+      await spawn(wasRejected);
+      await shutdown();
+      console.log(await spawn(wasRejected));
+    }`;
+  expect(await runMain(main)).toEqual(printed('false\n'));
+});
+
 describe.each([
   ['an ES module', 'mjs', 'module', ESM, 'import.meta', []],
   ['CommonJS', 'cjs', 'commonjs', CJS, 'module', []],

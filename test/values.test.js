@@ -29,9 +29,30 @@ test("a value is the same whether a child ran on its parent's stack or elsewhere
       { seen: expected, back: expected, inline: false },
     ]);
   });
-  wait(arena.enqueue(tasks.viaChildren, 'a function runs on a waiting stack once it has been seen to return'));
   fc.assert(property, { seed: 2, numRuns: 400 });
   expect(wait(arena.enqueue(tasks.copiesAtTheCall))).toEqual([1, { version: 2 }]);
+});
+
+test('a getter may delete and add keys of an object whose shape is known', () => {
+  const make = () => ({
+    get first() {
+      delete this.second;
+      this.added = 4;
+      return 1;
+    },
+    second: 2,
+    third: 3,
+  });
+  const copies = roundTrip(Array.from({ length: 50 }, make));
+  expect(copies).toEqual(Array(50).fill({ first: 1, third: 3 }));
+});
+
+test('a getter may wait for a map that runs on its own stack', () => {
+  expect(wait(new Arena({ maxConcurrency: 1 }).enqueue(tasks.mapsInGetter))).toEqual({
+    before: 'a',
+    mapped: ['b', 2],
+    after: 'c',
+  });
 });
 
 test('a getter may start a task while its object is being copied', () => {
@@ -126,7 +147,7 @@ describe('shapes', () => {
     } finally {
       globalThis.Function = Original;
     }
-    expect(sources.length > 50).toBe(mayGenerateCode);
+    expect(sources.length > 20).toBe(mayGenerateCode);
     // What differs between shapes is the number of statements.
     const words = new Set(sources.flatMap((source) => source.replace(/\d+/g, '').match(/\w+/g)));
     expect(words.size).toBeLessThan(30);

@@ -116,7 +116,8 @@ exports.release = task(module, (completer) => completer.resolve('released'));
 exports.leaveChildAndWait = task(module, (completer, arrived) => {
   Atomics.add(arrived, 0, 1);
   while (Atomics.load(arrived, 0) < 2);
-  return wait(spawn(exports.release, completer));
+  // Of several, one that could be waiting for the others is left to another lane.
+  return wait([spawn(exports.release, completer), completer.future]);
 });
 exports.waitOnceParked = task(module, (completer, arrived) => {
   Atomics.add(arrived, 0, 1);

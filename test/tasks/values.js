@@ -1,5 +1,5 @@
 const { threadId } = require('node:worker_threads');
-const { spawn, task, transfer, wait } = require('green-arena');
+const { spawn, task, transfer, wait, parallelMap } = require('green-arena');
 const portrait = require('../support/portrait');
 
 const inspect = task(module, (value) => ({ value, seen: portrait(value), threadId }));
@@ -50,3 +50,13 @@ exports.ringLengths = task(module, (...rings) =>
 );
 
 exports.callPlainly = task(module, (other, ...args) => other.fn(...args));
+
+const same = task(module, (value) => value);
+
+exports.mapsInGetter = task(module, () => ({
+  before: 'a',
+  get mapped() {
+    return wait(parallelMap(['b', 2], same));
+  },
+  after: 'c',
+}));

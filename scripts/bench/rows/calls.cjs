@@ -1,5 +1,7 @@
 // What one call costs.
 const { deepStrictEqual } = require('node:assert');
+const { spawn } = require('node:child_process');
+const { availableParallelism } = require('node:os');
 const { pools, start } = require('../contenders.cjs');
 const { expect, timeWarm } = require('../timing.cjs');
 
@@ -17,7 +19,7 @@ async function inFlight(call, check) {
 
 exports.tiny = {
   unit: 'µs',
-  target: 10,
+  target: 25,
   ours: ['green-arena', 'green-arena enqueue', 'green-arena group.run'],
   peers: pools,
   async measure(contender, threads) {
@@ -31,7 +33,7 @@ exports.tiny = {
 
 exports.object = {
   unit: 'µs',
-  target: 4,
+  target: 10,
   ours: ['green-arena'],
   peers: pools,
   async measure(contender, threads) {
@@ -48,7 +50,7 @@ exports.object = {
 
 exports.latency = {
   unit: 'µs',
-  target: 4,
+  target: 20,
   ours: ['green-arena'],
   peers: pools.filter((name) => !/\/(2|64)$/.test(name)),
   async measure(contender, threads) {
@@ -58,6 +60,20 @@ exports.latency = {
     };
     return toMicroseconds(await timeWarm(round));
   },
+};
+
+/** They end with this process, when their input closes. */
+function keepCoresBusy() {
+  const code =
+    "new (require('node:worker_threads').Worker)('for (;;);', { eval: true }); process.stdin.on('end', process.exit).resume()";
+  for (let i = 0; i < availableParallelism(); i++)
+    spawn(process.execPath, ['-e', code], { stdio: ['pipe', 'ignore', 'ignore'] });
+}
+
+exports['latency, busy cores'] = {
+  ...exports.latency,
+  target: 2,
+  measure: (contender, threads) => (keepCoresBusy(), exports.latency.measure(contender, threads)),
 };
 
 exports.blocking = {

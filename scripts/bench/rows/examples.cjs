@@ -2,13 +2,15 @@
 const { expect, timeWarm } = require('../timing.cjs');
 
 /** `makeRuns` gives the serial and the parallel way to do the work. Each returns its error. */
-function exampleRow(path, makeRuns) {
+function exampleRow(path, makeRuns, target) {
   return {
     unit: 'ms',
     compare: true,
+    target,
     rounds: 3,
-    ours: ['green-arena', 'green-arena, one slot'],
+    ours: ['green-arena'],
     peers: ['serial'],
+    references: ['green-arena, one slot'],
     async measure(contender, threads) {
       const library = require('green-arena');
       library.init({ workers: threads });
@@ -38,4 +40,5 @@ exports['conjugate gradient'] = exampleRow(
       parallel: () => residualOf(side, wait(spawn(solve, side)).x),
     };
   },
+  1.5,
 );

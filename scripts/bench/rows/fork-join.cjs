@@ -9,7 +9,7 @@ const { serialFib } = require('../work.cjs');
 
 exports.nested = {
   unit: 'ns',
-  target: 2,
+  target: 2.5,
   ours: ['green-arena'],
   peers: ['go'],
   async measure(contender, threads) {

@@ -91,6 +91,8 @@ for (const [name, body] of [
   for (const power of [3, 5, 7]) exports[`${name} skewed 10^${power}`] = loopRow(`${body}Skewed`, 10 ** power, 1);
 }
 
+exports['loop call'] = { ...loopRow('scale', 1), limit: 3, peers: [], references: undefined };
+
 const ITEMS = 1e6;
 
 exports.parallelMap = {
@@ -117,6 +119,14 @@ exports.parallelMap = {
     }
     return timeWarm(async () => expect((await map()).filter((n, i) => n === 2 * i).length, ITEMS));
   },
+};
+
+exports['parallelMap, against serial'] = {
+  ...exports.parallelMap,
+  target: 1 / 1.5,
+  rounds: 3,
+  peers: ['serial'],
+  references: undefined,
 };
 
 exports.parallelSort = {

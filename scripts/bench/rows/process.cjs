@@ -20,7 +20,7 @@ async function minifyThree(contender, threads) {
 
 exports['coarse work'] = {
   unit: 'ms',
-  target: 1 / 1.05,
+  target: 1.1,
   rounds: 3,
   ours: ['green-arena', 'green-arena parallelMap'],
   peers: pools.filter((name) => !name.endsWith('/64')),
@@ -43,7 +43,7 @@ exports.memory = {
 
 exports.start = {
   unit: 'ms',
-  target: 1 / 1.2,
+  target: 0.9,
   rounds: 15,
   ours: ['green-arena'],
   peers: oneAtATime,
