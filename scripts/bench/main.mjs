@@ -28,7 +28,7 @@ function runRow(name) {
   const digests = new Set();
   row.prepare?.();
   // Interleaved, so that a noisy minute falls on everyone.
-  for (let round = 0; round < Number(options.rounds ?? row.rounds ?? 5); round++) {
+  for (let round = 0; round < Number(options.rounds ?? row.rounds ?? 3); round++) {
     for (const [contender, figures] of samples) {
       const before = performance.now();
       const output = execFileSync(process.execPath, [measurer, name, contender, threads], { encoding: 'utf8' });
