@@ -27,6 +27,6 @@ test('a waiter that stands by leaves its slot to a task from outside', async () 
   expect([...flags]).toEqual([1, 1]);
 });
 
-test('a waiter runs the very first call of a function', async () => {
-  expect(await arenaOf(1).enqueue(tasks.runsNewFunction)).toBe(true);
+test('a wait for several children throws while a later one of another function goes on', async () => {
+  expect(await arenaOf(2).enqueue(tasks.throwsBeforeEndlessChild)).toBe('failed');
 });

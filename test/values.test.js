@@ -29,6 +29,7 @@ test("a value is the same whether a child ran on its parent's stack or elsewhere
       { seen: expected, back: expected, inline: false },
     ]);
   });
+  wait(arena.enqueue(tasks.viaChildren, 'a function runs on a waiting stack once it has been seen to return'));
   fc.assert(property, { seed: 2, numRuns: 400 });
   expect(wait(arena.enqueue(tasks.copiesAtTheCall))).toEqual([1, { version: 2 }]);
 });
@@ -48,7 +49,9 @@ test('a getter may delete and add keys of an object whose shape is known', () =>
 });
 
 test('a getter may wait for a map that runs on its own stack', () => {
-  expect(wait(new Arena({ maxConcurrency: 1 }).enqueue(tasks.mapsInGetter))).toEqual({
+  const arena = new Arena({ maxConcurrency: 1 });
+  wait(arena.enqueue(tasks.mapsInGetter));
+  expect(wait(arena.enqueue(tasks.mapsInGetter))).toEqual({
     before: 'a',
     mapped: ['b', 2],
     after: 'c',

@@ -178,11 +178,19 @@ function throwIfAnyFailed(terms: Terms): void {
   throw failed.value;
 }
 
-/** Blocking for a child that another lane has taken would leave its siblings to a further lane. */
+const sourceOf = ({ subject }: NativeFuture): unknown => (subject as { source?: unknown }).source;
+
+/**
+ * Blocking for a child that another lane has taken would leave its siblings to a further lane. Only calls of one function
+ * are run out of order: any other may go on until an earlier one has done its part, and would hide that one's failure.
+ */
 function runOwnChildren(terms: Terms, waiter: Running): void {
+  const source = sourceOf(terms.futures[0]);
   for (const future of terms.futures) {
     throwIfAnyFailed(terms);
-    if (future.parent === waiter && future.status === State.Pending) block(future, waiter, Help.AtHand, terms);
+    if (future.status !== State.Pending) continue;
+    if (!source || future.parent !== waiter || sourceOf(future) !== source) return;
+    block(future, waiter, Help.AtHand, terms);
   }
 }
 

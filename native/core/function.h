@@ -47,8 +47,8 @@ class Function {
   /// Its tasks can share a lane with other pending tasks.
   bool isAsync() const { return has(Trait::DeclaredAsync) || (has(Trait::ReturnsPromise) && !has(Trait::Waits)); }
 
-  /// Nothing says that its tasks need the event loop, so they can run on a stack that is waiting.
-  bool isSynchronous() const { return !has(Trait::DeclaredAsync) && !has(Trait::ReturnsPromise); }
+  /// Its tasks need no event loop, so they can run on a stack that is waiting.
+  bool isSynchronous() const { return (has(Trait::ReturnsValue) || has(Trait::Waits)) && !has(Trait::ReturnsPromise); }
 
   /// Its tasks end in less time than it takes to wake another lane.
   bool isBrief() const { return slowRuns_.load(std::memory_order_relaxed) < kSlowRunsToDoubt; }

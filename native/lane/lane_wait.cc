@@ -98,6 +98,8 @@ Task* Lane::standBy(Future& future, Task& waiter, StackPicker& picker) {
     return !inbox.hasMail() && !inbox.isAlerted() && !address_.isSummoned() && !picker_.seesAny(current);
   };
 
+  // A nap ends its stretch. Tasks from outside should not have to wait a quantum again for that.
+  const bool wasOverrunning = slot_.isOverrunning();
   Task* claimed = nullptr;
   for (const Time end = Clock::now() + kWaiterPatience;;) {
     // Looking for descendants takes locks that their lane needs, so it is done sparingly.
@@ -113,13 +115,12 @@ Task* Lane::standBy(Future& future, Task& waiter, StackPicker& picker) {
         address_.isSummoned() || waiter.isCancelledBeforeSleep() || Clock::now() >= end ||
         (hadOtherWork && (picker_.seesAny(current) || current.asyncWork() > 0)))
       break;
-    const bool wasOverrunning = slot_.isOverrunning();
     inbox.await(&future);
     const bool isAlive = napWhile(isUndisturbed);
     inbox.await(nullptr);
     if (!isAlive) break;
-    if (wasOverrunning) slot_.foreseeOverrun();
   }
+  if (wasOverrunning && !isStopping()) slot_.foreseeOverrun();
   if (searching_) {
     setSearching(false);
     pool_.patrolSoon();  // Whoever has called it may have had other work in mind.

@@ -1,6 +1,20 @@
 #include "pool/demand.h"
 
 namespace ga {
+namespace {
+
+/// Lanes that take in a flood of async tasks are stopped by their collectors now and then. The rest of it waits for
+/// them as a lengthy task would.
+bool isFlooded(const Seats& seats, const Scheduler& scheduler) {
+  constexpr size_t kFlood = 1024;
+  const auto takesItIn = [&](const auto& seat) {
+    return seat->scheduler.load() == &scheduler && seat->role.load() == Role::Sharing;
+  };
+  return scheduler.async.size() > kFlood && scheduler.crew.roomForLengthy.load() <= 0 && seats.mayTieUpLane() &&
+         std::ranges::count_if(seats.all(), takesItIn) >= scheduler.slots();
+}
+
+}  // namespace
 
 size_t synchronousWork(const Seats& seats, const Scheduler& scheduler) {
   size_t work = scheduler.synchronous.size() + scheduler.lengthyWork();
@@ -19,10 +33,7 @@ int demand(const Seats& seats, const Scheduler& scheduler) {
   const int64_t unclaimed = static_cast<int64_t>(synchronousWork(seats, scheduler)) - crew.searching.load();
   const int64_t forSynchronous = std::min(vacancies, unclaimed);
   const int sharing = crew.sharing.load();
-  // Lanes that take in a flood are stopped by their collectors now and then. It waits for them as a lengthy task does.
-  constexpr size_t kFlood = 1024;
-  const size_t queued = scheduler.async.size();
-  const size_t asyncWork = queued > kFlood && crew.roomForLengthy.load() <= 0 ? 0 : queued;
+  const size_t asyncWork = isFlooded(seats, scheduler) ? 0 : scheduler.async.size();
   const int64_t forAsync = std::min(vacancies - sharing, unclaimed + static_cast<int64_t>(asyncWork));
   const int64_t most = scheduler.hasOwnLanes() ? scheduler.allowedLanes() - crew.engaged() : vacancies;
   return static_cast<int>(std::max(std::min(std::max(forSynchronous, forAsync), most), int64_t{0}));

@@ -1,5 +1,5 @@
 const { threadId } = require('node:worker_threads');
-const { spawn, task, wait } = require('green-arena');
+const { sleep, spawn, task, wait } = require('green-arena');
 
 const [BEGUN, RAN] = [0, 1];
 const sharedFlags = () => new Int32Array(new SharedArrayBuffer(8));
@@ -24,10 +24,13 @@ const awaitRun = task(module, (flags) => {
   Atomics.wait(flags, RAN, 0);
 });
 
+const either = task(module, (flags, isSecond) => (isSecond ? run : awaitRun).fn(flags));
+
 exports.runsSecondChild = task(module, () => {
+  wait(spawn(either, sharedFlags(), true));
   const flags = sharedFlags();
-  const first = spawnElsewhere(awaitRun, flags);
-  return wait([first, spawn(run, flags)])[1] === threadId;
+  const first = spawnElsewhere(either, flags);
+  return wait([first, spawn(either, flags, true)])[1] === threadId;
 });
 
 const spawnLate = task(module, (flags) => {
@@ -49,5 +52,19 @@ exports.runsLateGrandchild = task(module, () => {
 exports.run = run;
 exports.standsBy = task(module, (flags) => wait(spawnElsewhere(awaitRun, flags)));
 
-const neverCalledBefore = task(module, () => threadId);
-exports.runsNewFunction = task(module, () => wait(spawn(neverCalledBefore)) === threadId);
+const failLater = task(module, async () => {
+  await sleep(1);
+  throw new Error('failed');
+});
+const sleepFor = task(module, (ms) => wait(sleep(ms)));
+
+exports.throwsBeforeEndlessChild = task(module, () => {
+  wait(spawn(sleepFor, 0));
+  const children = [spawn(failLater), spawn(sleepFor, 1e9)];
+  try {
+    return wait(children);
+  } catch (error) {
+    children[1].cancel();
+    return error.message;
+  }
+});
