@@ -34,6 +34,7 @@ export class Exchange<T> extends Request<T> {
 
 /** Puts the value in the mailbox. A closed channel leaves the caller its buffers. */
 function stageValue(channel: Handle, value: unknown): void {
+  if (Encoder.sendNumber(value)) return;
   const encoder = Encoder.begin(SEND, 'value');
   try {
     encoder.value(value, 0);
