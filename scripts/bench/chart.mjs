@@ -16,6 +16,8 @@ const HEADLINES = {
   'fork-join': 'fib(42), with a cutoff',
   'fine work': 'rendering small React pages',
   'coarse work': 'terser over the three package',
+  trees: 'acorn, returning each tree',
+  'group-by': 'counting a million keys',
   sleepers: '100,000 sleeping tasks',
   'channel stream': 'numbers through a channel',
   'behind hogs': 'a short task among long ones',
