@@ -35,8 +35,8 @@ namespace ga {
                       " needs. Await that from an async task, start it in another arena, or give this one more lanes");
     return true;
   }
-  if (!claimed && !work) spinUntil(kSpinTime, [this] { return address_.inbox.hasMail() || isSlotWanted(); });
-  if (!claimed && work) claimed = standBy(future, *waiter, *picker);
+  if (!claimed && !picker) spinUntil(kSpinTime, [this] { return address_.inbox.hasMail() || isSlotWanted(); });
+  if (!claimed && picker) claimed = standBy(future, *waiter, *picker);
   if (!claimed) {
     if (address_.inbox.hasMail() || isStopping()) return true;
     seat_.waitsFor.store(future.work() ? WaitsFor::Tasks : future.isSleep() ? WaitsFor::Time : WaitsFor::Anything);

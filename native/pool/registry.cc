@@ -145,9 +145,8 @@ void Registry::listQueued(std::vector<Ref<Task>>& into) {
 bool Registry::startTrace(Ref<TraceFile> file) {
   const Guard guard(mutex_);
   if (trace_) return false;
+  visitAll([&](Scheduler& each) { each.timeline().start(file, each.number, each.title); });
   trace_ = std::move(file);
-  const Ref<TraceFile>& trace = trace_;
-  visitAll([&](Scheduler& each) { each.timeline().start(trace, each.number, each.title); });
   return true;
 }
 
