@@ -9,19 +9,14 @@ const halfDone = require('../../tasks/half-done');
 const { Arena, AsyncValue, Channel, Completer, DebugScheduler } = api;
 const { partial, select, sharedCopy, sleep, spawn, stream, transfer, wait } = api;
 
-/** It never settles, and outlives all its dependants. */
-const never = new Completer();
+/** It never settles, and outlives all its dependants. A lane that held it would stay for its result. */
+let never;
 
 exports.anywhere = {
   async dropValues({ start, below }) {
     const [large, channel] = [Buffer.alloc(below(300_000), 1), new Channel(1)];
     await channel.send(large);
     await start(echo, [channel, new AsyncValue(large), partial(echo, large), sharedCopy(large)]);
-  },
-  async cancelDependants({ start, below }) {
-    const dependants = times(below(50), () => start(echo, never.future));
-    for (const dependant of dependants) dependant.cancel();
-    ok((await Promise.allSettled(dependants)).every(({ reason }) => reason.name === 'AbortError'));
   },
   async halfWrite({ start, pick }) {
     const accounts = new AsyncValue({ from: 50, to: 50 });
@@ -47,6 +42,12 @@ exports.anywhere = {
 };
 
 exports.onOwner = {
+  async cancelDependants({ start, below }) {
+    never ??= new Completer();
+    const dependants = times(below(50), () => start(echo, never.future));
+    for (const dependant of dependants) dependant.cancel();
+    ok((await Promise.allSettled(dependants)).every(({ reason }) => reason.name === 'AbortError'));
+  },
   async busyChannel() {
     const values = new Channel(1);
     await values.send(1);
